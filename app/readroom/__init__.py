@@ -1,0 +1,3 @@
+"""A remote MCP file server."""
+
+__version__ = "1.0.0"

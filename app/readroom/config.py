@@ -1,0 +1,147 @@
+"""The settings. Each field is one command-line option and one READROOM_* variable."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from readroom import globs
+from readroom.errors import Refusal
+from readroom.limits import GB
+from readroom.units import parse_duration, parse_size
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    parse: Callable[[str], Any]
+    value_name: str | None  # None for a switch.
+    repeats: bool = False
+
+
+def _whole_number(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch("[0-9]{1,6}", text) or not low <= int(text) <= high:
+            raise Refusal(f"{text!r} is not a whole number from {low} to {high}.")
+        return int(text)
+
+    return parse
+
+
+def _switch(text: str) -> bool:
+    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise Refusal(f"{text!r} is neither true nor false.")
+    return text.lower() in ("1", "true", "yes", "on")
+
+
+def _url(text: str) -> str:
+    match = re.fullmatch(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?)((?:/[\w.~-]+)*)/?", text, re.I | re.A)
+    if not match:
+        raise Refusal(f"{text!r} is not a URL like https://files.example.com/team.")
+    # Browsers send an origin in lower case and without its default port.
+    origin = match[1].lower()
+    return origin.removesuffix(":443" if origin.startswith("https") else ":80") + match[2]
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/")[:3])
+
+
+def http_url(host: str, port: int) -> str:
+    """How a program on this machine reaches a server that listens there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _listed(text: str) -> list[str]:
+    """Split on the commas that are not inside a glob's braces."""
+    return [item.strip() for item in re.findall(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+", text) if item.strip()]
+
+
+def glob_list(text: str) -> list[str]:
+    items = _listed(text)
+    for item in items or [text]:
+        globs.parse(item)
+    return items
+
+
+def _extensions(text: str) -> list[str]:
+    return ["." + item.lstrip("*.") for item in _listed(text)]
+
+
+def _origins(text: str) -> list[str]:
+    return [origin_of(_url(item)) for item in _listed(text)]
+
+
+def _database_url(text: str) -> str:
+    scheme, _, rest = text.partition("://")
+    if scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
+        raise Refusal("Give a PostgreSQL URL, like postgresql://user:password@host/database.")
+    return "postgresql+psycopg://" + rest
+
+
+def _option(default: Any, value_name: str | None, parse: Callable[[str], Any], description: str) -> Any:
+    return field(default=default, metadata={"option": Option(description, parse, value_name, default == ())})
+
+
+@dataclass(frozen=True)
+class Settings:
+    folders: tuple[str, ...] = (".",)
+    owner_token: str | None = field(default=None, repr=False)
+
+    host: str = _option("127.0.0.1", "ADDRESS", str, "address to listen on (127.0.0.1)")
+    port: int = _option(8000, "PORT", _whole_number(0, 65535), "port to listen on (8000)")
+    workers: int = _option(1, "N", _whole_number(1, 64), "serving processes (1)")
+    public_url: str | None = _option(None, "URL", _url, "the address that clients use, behind a proxy")
+    allow_origin: tuple[str, ...] = _option((), "URL", _origins, "a web origin that may call the MCP routes")
+    oauth: bool = _option(False, None, _switch, "let hosted clients sign in with OAuth (needs --public-url)")
+
+    state_dir: str | None = _option(None, "DIR", str, "where tokens and history are kept (one folder per workspace)")
+    workspace_id: str | None = _option(None, "TEXT", str, "what names the default state folder (the folders' paths)")
+    database_url: str | None = _option(None, "URL", _database_url, "keep the state in PostgreSQL, for replicas")
+
+    writable: bool = _option(False, None, _switch, "allow changes, by tokens that may write")
+    deny: tuple[str, ...] = _option((), "GLOB", glob_list, "hide these paths too")
+    expose: tuple[str, ...] = _option((), "GLOB", glob_list, "serve these paths although they are denied")
+    extensions: tuple[str, ...] = _option((), "LIST", _extensions, "serve only these types, like .md,.py")
+    max_file_size: int | None = _option(None, "SIZE", parse_size, "refuse larger files (no limit)")
+    max_upload_size: int = _option(10 * GB, "SIZE", parse_size, "refuse larger uploads (10GB)")
+    history_age: float = _option(30 * 86400.0, "TIME", parse_duration, "keep changes this long (30d)")
+    history_size: int = _option(2 * GB, "SIZE", parse_size, "keep this much replaced content (2GB)")
+    search_time: float = _option(20.0, "TIME", parse_duration, "after this long a search returns what it has (20s)")
+
+    def __post_init__(self) -> None:
+        token = self.owner_token
+        if token is not None and not re.fullmatch("[!-~]{16,}", token):
+            raise Refusal("READROOM_TOKEN must be 16 characters or more, in ASCII, with no spaces.")
+        if self.oauth:
+            url = urlsplit(self.public_url or "")
+            if url.scheme != "https" and url.hostname not in LOOPBACK_NAMES:
+                raise Refusal("--oauth needs --public-url, with https unless it is on localhost.")
+
+    @property
+    def state_path(self) -> Path:
+        if self.state_dir:
+            return Path(self.state_dir).expanduser().resolve()
+        from platformdirs import user_state_path
+
+        identity = self.workspace_id or "\n".join(sorted(os.path.realpath(folder) for folder in self.folders))
+        identity = os.path.normpath(identity)
+        label = re.sub(r"[^\w-]", "", os.path.basename(identity), flags=re.ASCII)[:40] or "workspace"
+        return (
+            user_state_path("readroom").resolve() / f"{label}-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]}"
+        )
+
+    @property
+    def local_url(self) -> str:
+        return http_url(self.host, self.port)
+
+    @property
+    def path_prefix(self) -> str:
+        return urlsplit(self.public_url or "").path
