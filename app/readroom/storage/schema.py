@@ -1,0 +1,85 @@
+"""The tables of the state database. Changing one means a new FORMAT_VERSION and a tested migration."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+
+FORMAT_VERSION = 1
+
+metadata = MetaData()
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("may_write", Boolean, nullable=False),
+    Column("paths", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("expires", Double),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    # Random, because a counter would tell a limited token how much goes on elsewhere.
+    Column("id", Text, nullable=False, unique=True),
+    Column("time", Double, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("undoes", Text, index=True),
+    Column("status", Text, nullable=False, index=True),
+    # Running totals of stored bytes, so that pruning needs no sum over all changes.
+    Column("stored_before", BigInteger, nullable=False),
+    Column("stored_after", BigInteger, nullable=False),
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    Column("path", LargeBinary, nullable=False, index=True),  # Bytes, because not every file name is UTF-8.
+    Column("moved_from", LargeBinary, index=True),
+    Column("before", JSON(none_as_null=True)),
+    Column("after", JSON(none_as_null=True)),
+    Column("before_digest", Text, index=True),
+    Column("after_digest", Text, index=True),
+    Column("in_place", Boolean, nullable=False),
+)
+
+oauth_clients = Table(
+    "oauth_clients",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("registration", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+)
+
+oauth_grants = Table(
+    "oauth_grants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("client_id", Text, nullable=False, index=True),
+    Column("token_id", Text, nullable=False, index=True),
+    Column("may_write", Boolean, nullable=False),
+    Column("request", JSON, nullable=False),
+    Column("expires", Double, nullable=False),
+)
+
+oauth_secrets = Table(
+    "oauth_secrets",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("grant_id", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("used", Boolean, nullable=False),
+    Column("expires", Double, nullable=False, index=True),
+)
