@@ -1,0 +1,1 @@
+"""Bytes to content: text, documents, pictures, outlines, patterns and diffs."""

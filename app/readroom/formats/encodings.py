@@ -1,0 +1,89 @@
+"""Which encoding a file's bytes are in."""
+
+import codecs
+from typing import NamedTuple
+
+from readroom.errors import Refusal
+from readroom.processes.offload import leave_loop
+
+# Code pages that almost nobody saves in, and that short cp1252 text is mistaken for.
+_UNLIKELY = [
+    *("iso-8859-1", "iso-8859-13", *(f"iso8859-{part}" for part in (3, 4, 10, 14, 15, 16))),
+    *(f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, 850, 852, 856, 857, 858, 860, 861, 862)),
+    *(f"cp{page}" for page in (863, 864, 865, 869, 875, 1006, 1026, 1125, 1140, 1257, 1258)),
+    *(f"mac{script}" for script in ("roman", "latin2", "iceland", "turkish", "greek", "cyrillic")),
+    *("windows-1257", "windows-1258", "hp-roman8", "koi8-t", "kz1048", "ptcp154", "johab", "utf-7"),
+]
+# A handful of accents cannot tell these from cp1252, which is far more common.
+_LIKE_CP1252 = ["windows-1250", "iso-8859-2", "windows-1254", "iso-8859-9"]
+_FEW_ACCENTS = 8
+_ASCII = bytes(range(0x80))
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7", "charmap")
+# In every multi-byte encoding, a byte below these is a whole character.
+_MAY_CONTINUE = bytes(range(0x30, 0x100))
+_WIDE_SAMPLE = 4096
+
+
+class Encoding(NamedTuple):
+    codec: str
+    bom: bytes = b""
+    extends_ascii: bool = True
+
+    @property
+    def label(self) -> str:
+        return self.codec + (" with BOM" if self.bom else "")
+
+
+UTF8 = Encoding("utf-8")
+
+
+def utf8_boundary(data: bytes, end: int) -> int:
+    """The last position at or before `end` where a UTF-8 character starts."""
+    for position in range(end, max(end - 4, 0), -1):
+        if position >= len(data) or data[position] & 0xC0 != 0x80:
+            return position
+    return end
+
+
+def _whole_characters(sample: bytes, wide: bool) -> bytes:
+    if wide:
+        return sample[:-2] if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else sample
+    return sample.rstrip(_MAY_CONTINUE) or sample[: utf8_boundary(sample, len(sample) - 1)]
+
+
+def detect(sample: bytes, *, whole: bool) -> Encoding | None:
+    """None means binary. A sample that is not the `whole` file may end inside a character."""
+    leave_loop()
+    from bs4.dammit import UnicodeDammit
+
+    wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if wide and len(sample) > _WIDE_SAMPLE:
+        sample, whole = sample[:_WIDE_SAMPLE], False
+    found = UnicodeDammit(
+        sample if whole else _whole_characters(sample, wide),
+        user_encodings=[] if wide else ["utf-8"],  # NUL is valid UTF-8, but means UTF-16 or binary.
+        exclude_encodings=_UNLIKELY + _LIKE_CP1252 * (len(sample.translate(None, _ASCII)) < _FEW_ACCENTS),
+    ).original_encoding
+    encoding = _encoding(codecs.lookup(found or "utf-8").name, sample)
+    return None if wide and encoding.extends_ascii else encoding
+
+
+def named(name: str, head: bytes) -> Encoding:
+    """The encoding that a caller asked for."""
+    leave_loop()
+    try:
+        codec = codecs.lookup(name).name.removesuffix("-sig")
+        "a".encode(codec)  # Fails for codecs such as zlib, which are not for text.
+    except (LookupError, ValueError):
+        codec = "undefined"
+    if codec in _NOT_FOR_FILES:
+        raise Refusal(f"{name[:40]!r} is not a text encoding. Try utf-8, utf-16, cp1252, gbk or shift_jis.")
+    return _encoding(codec, head)
+
+
+def _encoding(codec: str, head: bytes) -> Encoding:
+    if codec in ("utf-16", "utf-32"):
+        codec += "-be" if head.startswith("\ufeff".encode(codec + "-be")) else "-le"
+    bom = "\ufeff".encode(codec, "ignore") if codec.startswith("utf") else b""
+    extends_ascii = "\n~".encode(codec, "ignore") == b"\n~" and not codec.startswith("iso2022")
+    return Encoding(codec, bom if head.startswith(bom) else b"", extends_ascii)

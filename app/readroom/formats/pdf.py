@@ -1,0 +1,54 @@
+"""PDF text by page, and pages as pictures. pdfium is not thread-safe, so this runs in a child process."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from readroom import limits
+from readroom.errors import Unreadable
+from readroom.formats.converted import Summary, page_range
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_WRONG_PASSWORD = 4
+
+
+@contextlib.contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    import pypdfium2
+
+    try:
+        with contextlib.closing(pypdfium2.PdfDocument(data)) as document:
+            yield document
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == _WRONG_PASSWORD:
+            raise Unreadable("it is encrypted. Ask for a copy without a password") from None
+        raise Unreadable("it is damaged, or is not really in PDF format") from None
+
+
+def to_text(data: bytes, summary: Summary) -> str:
+    pages, line = [], 1
+    with _opened(data) as document:
+        for number, page in enumerate(document, 1):
+            with contextlib.closing(page):
+                text = page.get_textpage().get_text_range()
+            # pdfium puts U+FFFE where it joined a word that was hyphenated at the end of a line.
+            text = text.replace("\r\n", "\n").replace("\ufffe", "").strip()
+            if not text:
+                summary.blank_pages.append(number)
+            pages.append(f"[page {number}]\n{text or '(no text on this page)'}\n\n")
+            summary.page_lines.append(line)
+            line += pages[-1].count("\n")
+        for bookmark in document.get_toc():
+            destination = bookmark.get_dest()
+            if destination and (index := destination.get_index()) is not None and index < len(pages):
+                summary.bookmarks.append((bookmark.level, bookmark.get_title(), index + 1))
+    return "".join(pages)
+
+
+def render(data: bytes, number: int) -> "Image":
+    with _opened(data) as document:
+        page = document[page_range(str(number), len(document))[0] - 1]
+        picture: Image = page.render(scale=(limits.PICTURE_EDGE - 1) / max(page.get_size())).to_pil().copy()
+        return picture
