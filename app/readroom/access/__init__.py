@@ -1,0 +1,1 @@
+"""Who is calling: tokens, signed links and OAuth grants."""

@@ -1,0 +1,24 @@
+"""Signed links: one caller's right to one method on one path, for a few minutes."""
+
+import time
+from urllib.parse import parse_qsl, quote, urlencode
+
+from readroom import limits
+from readroom.access.signing import Signer
+from readroom.callers import Caller
+
+
+def make_link(signer: Signer, base_url: str, caller: Caller, method: str, path: str) -> str:
+    expires = str(int(time.time()) + limits.LINK_SECONDS)
+    signature = signer.sign("link", caller.id, method, path, expires)
+    return f"{base_url}/files/{quote(path)}?{urlencode({'by': caller.id, 'expires': expires, 'signature': signature})}"
+
+
+def link_maker(signer: Signer, method: str, path: str, query: str) -> str | None:
+    """The ID of the caller who made the link, if it is good for this request."""
+    fields = dict(parse_qsl(query))
+    by, expires = fields.get("by", ""), fields.get("expires", "")
+    signed = signer.verifies(
+        fields.get("signature", ""), "link", by, "GET" if method == "HEAD" else method, path, expires
+    )
+    return by if signed and int(expires) > time.time() else None

@@ -1,0 +1,1 @@
+"""The operations on files, each bound to one caller."""

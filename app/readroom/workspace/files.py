@@ -1,0 +1,146 @@
+"""An open file, and the cache of what was worked out about files: encoding, line index and version.
+
+The cache is never stale. A small file is read on every call and compared with the bytes that the facts came
+from. A large one is known by its inode, size and times, and only once those are old enough to move on a write.
+"""
+
+import hashlib
+import os
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import Self
+
+from readroom import limits
+from readroom.errors import Conflict
+from readroom.formats import kinds
+from readroom.formats.text import BLOCK, BRIEF, Binary, Layout, Text
+from readroom.processes.lanes import check_wanted
+from readroom.processes.offload import leave_loop
+from readroom.storage import streams
+from readroom.storage.view import View
+
+VERSION_DIGITS = 16
+_SECOND = 1_000_000_000
+_ENTRY_BYTES = 600
+_MARK_BYTES = 150
+_MAGIC_BYTES = 16
+
+
+class Facts:
+    __slots__ = ("cost", "digest", "layout", "proof")
+
+    def __init__(self, proof: object, cost: int) -> None:
+        self.proof = proof
+        self.cost = cost
+        self.layout: Layout | None = None
+        self.digest: str | None = None
+
+
+class FactCache:
+    def __init__(self, capacity: int = limits.READ_CACHE_BYTES) -> None:
+        self.used = 0
+        self._capacity = capacity
+        self._entries: OrderedDict[tuple[int, int], Facts] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def facts(self, status: os.stat_result, data: bytes | None) -> Facts:
+        if data is not None:
+            fresh = Facts(data, _ENTRY_BYTES + len(data))
+        else:
+            proof = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            fresh = Facts(proof, min(_ENTRY_BYTES + status.st_size // BLOCK * _MARK_BYTES, self._capacity))
+            tick = _SECOND // 4 if status.st_ctime_ns % (_SECOND // 100) else 2 * _SECOND
+            if time.time_ns() - status.st_ctime_ns < tick:
+                return fresh
+        key = (status.st_dev, status.st_ino)
+        with self._lock:
+            known = self._entries.pop(key, None)
+            facts = self._entries[key] = known if known and known.proof == fresh.proof else fresh
+            self.used += facts.cost - (known.cost if known else 0)
+            while self.used > self._capacity:
+                self.used -= self._entries.popitem(last=False)[1].cost
+        return facts
+
+
+class OpenFile:
+    """Owns the descriptor."""
+
+    def __init__(self, descriptor: int, status: os.stat_result, path: str, label: str, cache: FactCache | None) -> None:
+        self.descriptor = descriptor
+        self.status = status
+        self.path = path
+        self.label = label
+        try:
+            self._data = os.pread(descriptor, status.st_size, 0) if status.st_size <= BRIEF else None
+            self.size = status.st_size if self._data is None else len(self._data)
+            self.magic = self.read(0, _MAGIC_BYTES)
+        except BaseException:
+            os.close(descriptor)
+            raise
+        self.facts = cache.facts(status, self._data) if cache else Facts(None, 0)
+        self.kind = kinds.kind_of(path, self.magic)
+
+    @classmethod
+    def at(cls, view: View, path: str, cache: FactCache | None) -> Self:
+        with view.find(path) as place:
+            return cls(*view.open_file(place), place.path, place.label, cache)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        os.close(self.descriptor)
+
+    def read(self, offset: int, length: int) -> bytes:
+        if self._data is not None:
+            return self._data[offset : offset + length]
+        data = os.pread(self.descriptor, length, offset)
+        if len(data) < min(length, self.size - offset):
+            raise Conflict(f"{self.label} shrank while it was being read. Read it again.")
+        return data
+
+    def whole(self) -> bytes:
+        if self._data is None:
+            leave_loop()
+        return self.read(0, self.size)
+
+    def text(self, encoding: str | None = None) -> Text:
+        layout = None if encoding else self.facts.layout
+        if layout is None:
+            try:
+                layout = Layout(self.read(0, BLOCK), self.size, encoding)
+            except Binary:
+                raise Binary(
+                    f"{self.label} is a binary file, not text. Use read_binary_file for its bytes, "
+                    "or pass an encoding to read it as text anyway."
+                ) from None
+            if not encoding:
+                self.facts.layout = layout
+        return Text(self.read, self.size, layout)
+
+    def digest(self) -> str:
+        if self.facts.digest is None:
+            if self._data is not None:
+                self.facts.digest = hashlib.sha256(self._data).hexdigest()
+            else:
+                leave_loop()
+                self.facts.digest = streams.digest_of(self._chunks_while_wanted())
+        return self.facts.digest
+
+    def _chunks_while_wanted(self) -> Iterator[bytes]:
+        for chunk in streams.chunks(self.descriptor):
+            check_wanted()
+            yield chunk
+
+    def version(self, *, however_large: bool = False) -> str | None:
+        return self.digest()[:VERSION_DIGITS] if however_large or self.size <= limits.HASHED_BYTES else None
+
+
+def stamp(status: os.stat_result) -> str:
+    """Stands in for the version in the ETag of a file that is too large to hash on every request."""
+    return "s" + hashlib.sha256(f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode()).hexdigest()[:20]

@@ -1,0 +1,61 @@
+"""The outline of a file, a map of the code in a folder, and where a named definition is."""
+
+from typing import NamedTuple
+
+from readroom.errors import NotFound
+from readroom.formats.outlines import Definition
+from readroom.processes.pool import usable_cores
+from readroom.storage.view import FOLDER
+from readroom.units import clipped
+from readroom.workspace.bound import Workspace
+from readroom.workspace.files import OpenFile
+from readroom.workspace.outline_jobs import FILES_IN_A_MAP, FileOutline, code_files, outline_file, outline_files
+from readroom.workspace.walking import Cursor
+
+
+class Outlines(NamedTuple):
+    files: list[FileOutline]
+    is_folder: bool
+    unvisited: str | None  # The first file of a folder that was not reached.
+
+
+def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
+    shared, view = workspace.shared, workspace.view
+    with view.find(path) as place:
+        is_folder = place.kind == FOLDER
+    if not is_folder:
+        found = shared.walkers.call(outline_file, view, shared.converter, path, seconds=workspace.walk_seconds)
+        return Outlines([FileOutline(place.path, found)], False, None)
+    paths = shared.walkers.call(code_files, view, path, resume, seconds=workspace.walk_seconds)
+    count = min(usable_cores(), len(paths))
+    jobs = [(view, paths[share:FILES_IN_A_MAP:count], shared.settings.search_time) for share in range(count)]
+    done = {
+        file.path: file
+        for files in shared.walkers.spread(outline_files, jobs, seconds=workspace.walk_seconds)
+        for file in files
+    }
+    unvisited = next((index for index, path in enumerate(paths) if path not in done), None)
+    return Outlines([done[path] for path in paths[:unvisited]], True, None if unvisited is None else paths[unvisited])
+
+
+def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tuple[int, int], list[int]]:
+    """The lines of the first definition or heading with this name, and where any others start."""
+    wanted = symbol.strip().lstrip("# ").replace("::", ".")
+    definitions = outline(workspace, file.path, None).files[0].definitions
+    names: list[str] = []
+    named: list[tuple[str, Definition]] = []
+    for definition in definitions:
+        names[definition.depth :] = [definition.name.replace("::", ".")]
+        named.append((".".join(names), definition))
+    found = [item for name, item in named if name == wanted or name.endswith("." + wanted)]
+    found = found or [item for name, item in named if f".{name}".casefold().endswith(f".{wanted}".casefold())]
+    if not found:
+        from rapidfuzz import fuzz, process
+
+        near = process.extract(
+            wanted, list({item.name: 0 for item in definitions}), scorer=fuzz.ratio, limit=3, score_cutoff=60
+        )
+        advice = "Did you mean " + " or ".join(match[0] for match in near) + "?" if near else "get_outline lists them."
+        raise NotFound(f"{file.label} has no definition or heading named {clipped(symbol, 100)}. {advice}")
+    first, *others = sorted(found, key=lambda item: item.depth)
+    return (first.first_line, first.last_line), [other.first_line for other in others[:20]]

@@ -1,0 +1,126 @@
+"""Undoing a change, unless that would discard a later one."""
+
+import os
+from dataclasses import replace
+from typing import NoReturn
+
+from readroom.errors import Conflict
+from readroom.names import joined, shown
+from readroom.storage import history, streams
+from readroom.storage.disk import content_at
+from readroom.storage.history import Change
+from readroom.storage.steps import LENGTH, State, Step, observe, same, signature
+from readroom.storage.view import FILE, FOLDER, Place
+from readroom.workspace import arranging
+from readroom.workspace.bound import Workspace
+from readroom.workspace.files import VERSION_DIGITS
+from readroom.workspace.planning import Outcome, Plan, blame, planning, require_replaceable
+from readroom.workspace.records import find_change, may_undo, summarise
+
+
+def undo(workspace: Workspace, change_id: str) -> Outcome:
+    with planning(workspace) as plan:
+        change = find_change(workspace, plan.connection, change_id)
+        if not may_undo(workspace, change):
+            raise workspace.view.policy.refusal(f"a part of change {change.id}")
+        _Undo(workspace, plan, change).plan()
+        new_id = plan.commit("undo", change.id)
+    last = plan.steps[-1]
+    one_file = sum(step.kind != FOLDER for step in plan.steps) == 1 and last.kind == FILE and last.after
+    version = last.after.digest[:VERSION_DIGITS] if one_file and last.after and last.after.digest else None
+    return Outcome(f"Undid {change.id}: {summarise(workspace, plan.steps)}.", new_id, version)
+
+
+class _Undo:
+    def __init__(self, workspace: Workspace, plan: Plan, change: Change) -> None:
+        self._workspace = workspace
+        self._plan = plan
+        self._change = change
+        self._vacated: set[str] = set()
+
+    def plan(self) -> None:
+        for step in reversed(self._change.steps):
+            with self._locate(step.path) as place:
+                if step.moved_from is not None:
+                    self._move_back(place, step.moved_from)
+                elif step.kind == LENGTH:
+                    self._restore_length(place, step)
+                elif step.kind == FOLDER:
+                    self._restore_folder(place, step)
+                else:
+                    self._restore(place, step)
+        if not self._plan.steps:
+            self._refuse(self._change.steps[-1].path, State(FOLDER))
+
+    def _locate(self, path: str) -> Place:
+        place = self._workspace.view.locate(path, follow=False)
+        if place.path != path and place.status is None:  # A folder on the way has become a link.
+            place.parent.close()
+            self._refuse(path, None)
+        return place
+
+    def _refuse(self, path: str, now: State | None) -> NoReturn:
+        connection, change_id = self._plan.connection, self._change.id
+        later = history.undone_by(connection, [change_id]).get(change_id)
+        if later and not history.undone_by(connection, [later]):
+            raise Conflict(f"Change {change_id} has already been undone, by change {later}.")
+        raise Conflict(
+            f"Undoing {change_id} would discard a later change: {shown(path)} was changed "
+            f"{blame(connection, path, now)}. Nothing was changed. Undo the later change first, or edit the file."
+        )
+
+    def _add(self, place: Place, step: Step) -> None:
+        if step.after:
+            self._plan.add_parents(place)
+        else:
+            self._vacated.add(step.path)
+        self._plan.add(step)
+
+    def _move_back(self, place: Place, origin_path: str) -> None:
+        with self._locate(origin_path) as origin:
+            if origin.status or not place.status:
+                self._refuse(
+                    origin.path if origin.status else place.path, self._state(origin if origin.status else place)
+                )
+            self._plan.add_parents(origin)
+            arranging.plan_rename(self._workspace, self._plan, place, origin)
+        self._vacated.add(place.path)
+
+    def _state(self, place: Place) -> State | None:
+        return observe(place.parent.descriptor, place.name)[0] if place.status else None
+
+    def _restore_length(self, place: Place, step: Step) -> None:
+        inverse, now = step.inverse(self._workspace.shared.journal.versions), step.after
+        intact = place.kind == FILE and place.status and now and place.status.st_size == now.size
+        if intact and now and now.digest and step.before:
+            intact = (
+                streams.digest_of(content_at(self._workspace.view.root, place.path, step.before.size)()) == now.digest
+            )
+        if not intact or not place.status or place.status.st_nlink > 1:
+            self._refuse(place.path, self._state(place))
+        require_replaceable(place)
+        inverse.seen = signature(place.status)
+        self._plan.add(inverse)
+
+    def _restore_folder(self, place: Place, step: Step) -> None:
+        if step.after is None:
+            if place.status is None:
+                self._add(place, Step(step.path, None, step.before))
+            elif place.kind != FOLDER:
+                self._refuse(place.path, self._state(place))
+        elif place.kind == FOLDER:
+            # A folder that has since been given other contents stays.
+            with self._workspace.view.open_folder(place) as folder:
+                if all(joined(step.path, name) in self._vacated for name in os.listdir(folder.descriptor)):
+                    self._add(place, Step(step.path, self._state(place), None))
+
+    def _restore(self, place: Place, step: Step) -> None:
+        now, seen = observe(place.parent.descriptor, place.name) if place.status else (None, None)
+        if not same(now, step.after):
+            self._refuse(place.path, now)
+        inverse = step.inverse(self._workspace.shared.journal.versions)
+        inverse.before, inverse.seen = now, seen
+        if now and inverse.after:
+            require_replaceable(place)
+            inverse.after = replace(inverse.after, mode=now.mode, uid=now.uid, gid=now.gid)
+        self._add(place, inverse)
