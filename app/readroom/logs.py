@@ -1,0 +1,39 @@
+"""JSON lines on stderr. No line ever holds a token, a signature or a file's content."""
+
+import contextlib
+import json
+import logging
+import os
+import time
+
+from readroom.errors import ChildFailure, trace_of
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def log(**fields: object) -> None:
+    now = time.time()
+    stamp = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1000):03d}Z"
+    with contextlib.suppress(OSError):  # A closed or full log must not fail a call that has already taken effect.
+        os.write(2, _encode({"time": stamp, **fields}).encode() + b"\n")
+
+
+def log_failure(error: BaseException, **fields: object) -> None:
+    log(event="failure", at=error.trace if isinstance(error, ChildFailure) else trace_of(error), **fields)
+
+
+class _LibraryHandler(logging.Handler):
+    """Libraries quote requests in their messages, so only uvicorn's own fixed wording is kept."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        source = f"{record.name}:{record.lineno}"
+        if record.exc_info and record.exc_info[1]:
+            log_failure(record.exc_info[1], source=source)
+        else:
+            wording = {"message": str(record.msg)[:200]} if record.name.startswith("uvicorn") else {}
+            log(event=record.levelname.lower(), source=source, **wording)
+
+
+def capture_library_logs() -> None:
+    logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler()], force=True)
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of every binary file.

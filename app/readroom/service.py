@@ -1,0 +1,128 @@
+"""One serving process's long-lived parts, and the workspace that each caller gets."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from functools import lru_cache
+
+from readroom import limits
+from readroom.access.grants import Grants
+from readroom.access.signing import Signer
+from readroom.access.tokens import Tokens
+from readroom.callers import Caller
+from readroom.config import Settings
+from readroom.errors import Refusal
+from readroom.logs import log, log_failure
+from readroom.policy import Rules, policy_for
+from readroom.processes.lanes import Lanes
+from readroom.processes.pool import Pool, usable_cores
+from readroom.storage import staging
+from readroom.storage.database import Database
+from readroom.storage.journal import Journal, Retention
+from readroom.storage.root import Root
+from readroom.storage.state import StateFolder, using_state
+from readroom.storage.versions import Versions
+from readroom.storage.view import View
+from readroom.workspace import jobs
+from readroom.workspace.bound import Shared, Workspace
+from readroom.workspace.conversions import Converter
+from readroom.workspace.files import FactCache
+
+_HOUSEKEEPING_SECONDS = 15
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._root = root = Root(settings.folders)
+        self._state = state = StateFolder(settings.state_path)
+        if any(host == str(state.path) or host.startswith(f"{state.path}/") for host in root.hosts.values()):
+            raise Refusal("A served folder is the state folder or lies inside it. Choose another --state-dir.")
+        for folder in settings.folders if settings.writable else ():
+            if not os.access(folder, os.W_OK):
+                log(
+                    event="warning",
+                    message=f"UID {os.getuid()} lacks write access to {folder}, so changes there will fail.",
+                )
+        state.create()
+        self._database = database = Database(state, settings.database_url)
+        self.signer = Signer(database.signing_key)
+        self.tokens = Tokens(database)
+        self.grants = Grants(database)
+        self.lanes = Lanes()
+        self._rules = Rules(
+            settings.deny,
+            settings.expose,
+            settings.extensions,
+            settings.max_file_size,
+            state_path=root.path_of(str(state.path)),
+            several_folders=root.several,
+        )
+        self._shared = Shared(
+            settings,
+            Journal(root, database, Versions(state.versions), Retention(settings.history_age, settings.history_size)),
+            state.uploads,
+            FactCache(),
+            Converter(state.conversions),
+            Pool(jobs.__name__, limits.WALK_MEMORY, calls_at_once=4),
+        )
+        self.workspace = lru_cache(maxsize=1024)(self._workspace)
+        self._warmed = False
+
+    def _workspace(self, caller: Caller) -> Workspace:
+        return Workspace(View(self._root, policy_for(replace(self._rules, scope=caller.paths))), caller, self._shared)
+
+    def owner_token(self) -> str:
+        return self.settings.owner_token or self._state.owner_token()
+
+    def record_address(self, local_url: str) -> None:
+        with contextlib.suppress(Refusal), using_state("record the address"):
+            self._state.address.write_text(f"{local_url}\n{self.settings.public_url or local_url}\n")
+
+    def check_health(self) -> None:
+        self._root.check()
+        self._database.check()
+
+    def warm_up(self) -> None:
+        """Start the children that walk the workspace, once a client shows that it is about to work."""
+        if not self._warmed:
+            self._warmed = True
+            asyncio.get_running_loop().run_in_executor(None, self._shared.walkers.warm, usable_cores())
+
+    def _recover(self) -> None:
+        """Clear up after any process that died, this one's predecessor or another worker."""
+        try:
+            staging.remove_abandoned(self._root, self._state.uploads)
+            self._shared.journal.recover()
+        except Refusal as refusal:
+            log(event="warning", message=str(refusal))
+        except Exception as error:
+            log_failure(error)
+
+    def _keep_house(self) -> None:
+        self._recover()
+        self._shared.walkers.retire()
+        self._shared.converter.pool.retire()
+        self._shared.converter.evict()
+
+    async def _keep_house_for_ever(self) -> None:
+        while True:
+            await asyncio.sleep(_HOUSEKEEPING_SECONDS)
+            await asyncio.to_thread(self._keep_house)
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await asyncio.to_thread(self._recover)
+        housekeeping = asyncio.create_task(self._keep_house_for_ever())
+        try:
+            yield
+        finally:
+            housekeeping.cancel()
+            self.close()
+
+    def close(self) -> None:
+        self._shared.walkers.retire(0)
+        self._shared.converter.pool.retire(0)
+        self._database.close()

@@ -1,0 +1,121 @@
+"""Running the server: over HTTP with one worker or several, or over stdio."""
+
+import contextlib
+import errno
+import gc
+import os
+import resource
+import shlex
+import socket
+import sys
+import tempfile
+from functools import partial
+
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.supervisors import Multiprocess
+
+from readroom import __version__
+from readroom.config import Settings, http_url
+from readroom.errors import Refusal
+from readroom.logs import capture_library_logs, log
+from readroom.server import build_app
+from readroom.service import Service
+from readroom.tools.mcp_server import build_server
+from readroom.web.connections import GuardedProtocol
+
+_SHUTDOWN_SECONDS = 8
+_KEEP_ALIVE_SECONDS = 75  # Longer than proxies and clients keep an idle connection, so that they close it first.
+
+
+def _tune_process() -> None:
+    capture_library_logs()
+    gc.enable()
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # The loop gets its turn back quickly from a busy thread.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refusal(f"Port {settings.port} is already in use. Choose another with --port.") from None
+        raise Refusal(f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}.") from None
+
+
+def _announce(service: Service, local_url: str) -> None:
+    settings = service.settings
+    url, mode = settings.public_url or local_url, "writable" if settings.writable else "read-only"
+    token, where = service.owner_token(), ["--state-dir", str(settings.state_path)]
+    hint = (
+        "READROOM_TOKEN"
+        if settings.owner_token
+        else "to show it, run: " + shlex.join(["readroom", "token", "owner", *where])
+    )
+    if sys.stderr.isatty():
+        print(
+            f"readroom {__version__} is serving {', '.join(settings.folders)} ({mode})\n"
+            f"  MCP    {url}/mcp\n  Page   {url}/\n"
+            f"  Token  {'the one in READROOM_TOKEN' if settings.owner_token else token}",
+            file=sys.stderr,
+        )
+    else:
+        log(event="start", version=__version__, url=url + "/mcp", listening=local_url, mode=mode, owner_token=hint)
+
+
+def _worker_app(settings: Settings) -> Starlette:
+    _tune_process()
+    return build_app(Service(settings))
+
+
+def serve_http(settings: Settings) -> None:
+    _tune_process()
+    service = Service(settings)
+    with _listen(settings) as listener:
+        local_url = http_url(settings.host, listener.getsockname()[1])
+        service.record_address(local_url)
+        _announce(service, local_url)
+        config = uvicorn.Config(
+            partial(build_app, service) if settings.workers == 1 else partial(_worker_app, settings),
+            factory=True,
+            workers=settings.workers,
+            loop="uvloop",
+            http=GuardedProtocol,
+            ws="none",
+            lifespan="on",
+            log_config=None,
+            access_log=False,  # It would hold the signatures of links.
+            server_header=False,
+            proxy_headers=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=60,
+        )
+        if settings.workers == 1:
+            uvicorn.Server(config).run([listener])
+            return
+        service.close()
+        with tempfile.TemporaryDirectory(prefix="readroom-metrics-") as metrics_folder:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
+            Multiprocess(config, [listener]).run()
+
+
+def serve_stdio(settings: Settings) -> None:
+    import uvloop
+    from mcp.server.stdio import stdio_server
+
+    _tune_process()
+    service = Service(settings)
+    server = build_server(service)
+
+    async def run() -> None:
+        async with service.running(), stdio_server() as (incoming, outgoing):
+            gc.freeze()
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    uvloop.run(run())

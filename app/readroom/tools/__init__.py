@@ -1,0 +1,1 @@
+"""MCP tools and resources: arguments in, bounded text out."""

@@ -1,0 +1,98 @@
+"""What a tool is: its arguments, its permission and its handler, declared together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from readroom.errors import Refusal
+from readroom.names import shown
+from readroom.processes.lanes import Lane
+from readroom.tools.replies import Reply
+from readroom.units import clipped
+from readroom.workspace.bound import Workspace
+
+_LARGEST = 2**53
+_KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "maximum", "minItems", "maxItems", "required", "default")
+
+Positive = Annotated[int, Field(ge=1, le=_LARGEST)]
+PathText = Annotated[str, Field(description="Relative to the workspace")]
+CursorText = Annotated[str | None, Field(description="From `next`")]
+GlobText = Annotated[str | None, Field(description="Like *.py (any depth), src/**/*.{ts,tsx} or !*.md")]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+class Call(NamedTuple):
+    workspace: Workspace
+    sign_link: Callable[[str, str], str] | None  # From a method and a path to a URL. None over stdio.
+    binary_bytes: int
+
+
+def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Several clients reject or mangle $ref, anyOf and nullable types."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    schema = {**schema.get("anyOf", [{}])[0], **schema}
+    flat = {key: schema[key] for key in _KEPT_KEYWORDS if schema.get(key) not in (None, False, _LARGEST)}
+    if "items" in schema:
+        flat["items"] = _flat(schema["items"], definitions)
+    if "properties" in schema:
+        flat["properties"] = {name: _flat(field, definitions) for name, field in schema["properties"].items()}
+        flat["additionalProperties"] = False
+    return flat
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    arguments: type[A]
+    run: Callable[[Call, A], Reply]
+    lane: Lane
+    destructive: bool = False
+    idempotent: bool = False
+    needs_http: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return self.lane is Lane.CHANGE
+
+    @cached_property
+    def listing(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
+        if self.writes:
+            hints |= {"destructiveHint": self.destructive, "idempotentHint": self.idempotent}
+        return {
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": _flat(schema, schema.get("$defs", {})),
+            "annotations": hints,
+        }
+
+    def parse(self, given: dict[str, Any]) -> A:
+        """Models often send null for an argument that they mean to leave out."""
+        try:
+            return self.arguments.model_validate({name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            problems = []
+            for problem in error.errors(include_input=False)[:5]:
+                name = clipped(shown(".".join(map(str, problem["loc"]))), 60)
+                wording = {"extra_forbidden": f"Unknown argument {name}", "missing": f"{name} is required"}
+                problems.append(wording.get(problem["type"], f"{name}: {problem['msg']}"))
+            valid = ", ".join(self.arguments.model_fields)
+            raise Refusal(f"{'. '.join(problems)}. The arguments of {self.name} are: {valid}.") from None
+
+
+def tool(
+    arguments: type[A], lane: Lane, description: str, **traits: bool
+) -> Callable[[Callable[[Call, A], Reply]], Tool[A]]:
+    return lambda run: Tool(run.__name__, description, arguments, run, lane, **traits)

@@ -1,0 +1,56 @@
+"""The history tool."""
+
+import time
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from readroom.errors import Refusal
+from readroom.processes.lanes import Lane
+from readroom.tools.definition import Arguments, Call, CursorText, tool
+from readroom.tools.replies import Reply, fitting
+from readroom.units import parse_duration, time_text
+from readroom.workspace import records
+from readroom.workspace.records import Record
+
+
+class GetHistory(Arguments):
+    path: str = Field(".", description="A file or folder, even a deleted one")
+    change: str | None = Field(None, description="Show this change's diff", coerce_numbers_to_str=True)
+    since: str | None = Field(None, description="Like 2h, 7d, an ISO time or a change ID")
+    cursor: CursorText = None
+
+
+def _moment(call: Call, since: str) -> float:
+    if records.looks_like_id(since):
+        return records.just_after(call.workspace, since)
+    try:
+        moment = datetime.fromisoformat(since.strip())
+    except ValueError:
+        try:
+            return time.time() - parse_duration(since)
+        except Refusal:
+            raise Refusal("since must be like 2h, 7d, 2027-01-31, 2027-01-31T09:00:00Z, or a change ID.") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _line(record: Record) -> str:
+    action = f"undo of {record.undoes}" if record.undoes else record.action
+    undone = f" (undone by {record.undone_by})" if record.undone_by else ""
+    return f"change={record.id} {time_text(record.time)} {record.who} {action}: {record.summary}{undone}"
+
+
+@tool(
+    GetHistory,
+    Lane.WALK,
+    "See who changed what, newest first, or one change's diff. Changes on the host are not in it.",
+)
+def get_history(call: Call, given: GetHistory) -> Reply:
+    if given.change:
+        record, diff, cursor = records.detail(call.workspace, given.change, given.cursor)
+        return Reply.of("\n".join([_line(record), *diff]), following={"cursor": cursor} if cursor else None)
+    since = _moment(call, given.since) if given.since else 0
+    page, more = records.recent(call.workspace, given.path, since, given.cursor)
+    lines = fitting(map(_line, page))
+    following = {"cursor": page[len(lines) - 1].id} if more or len(lines) < len(page) else None
+    return Reply.of("\n".join(lines), [] if lines else ["no changes"], following)

@@ -1,0 +1,142 @@
+"""The SDK's low-level server, with each request bound to its caller."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
+
+from readroom import __version__, limits
+from readroom.access.links import make_link
+from readroom.callers import THE_OWNER, Caller
+from readroom.calls import Recorded
+from readroom.errors import NotFound, Refusal
+from readroom.names import shown
+from readroom.processes.lanes import HangUp, Lane
+from readroom.service import Service
+from readroom.tools import resources
+from readroom.tools.catalog import INSTRUCTIONS, TOOLS
+from readroom.tools.definition import Call
+from readroom.tools.replies import text_block
+from readroom.units import clipped
+from readroom.workspace.planning import require_writable
+
+Context = ServerRequestContext[Any, Any]
+VISIT = "readroom.visit"
+_RESOURCE_NOT_FOUND = -32002  # Before revision 2026-07-28, which uses INVALID_PARAMS.
+
+
+class Visit(NamedTuple):
+    """What the transport knows about a request. It is kept in the ASGI scope under VISIT."""
+
+    caller: Caller
+    base_url: Callable[[], str] | None = None
+    hang_up: HangUp | None = None
+    binary_bytes: int = limits.BINARY_BYTES
+
+
+def _visit(context: Context) -> Visit:
+    """Only stdio has no request."""
+    visit: Visit = Visit(THE_OWNER) if context.request is None else context.request.scope[VISIT]
+    return visit
+
+
+def _size(blocks: list[dict[str, Any]]) -> int:
+    texts = (block.get("text") or block.get("data") or block.get("resource", block).get("blob", "") for block in blocks)
+    return sum(len(text) if text.isascii() else len(text.encode()) for text in texts)
+
+
+class _Handlers:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def _call(self, visit: Visit) -> Call:
+        def sign_link(method: str, path: str) -> str:
+            return make_link(
+                self._service.signer, visit.base_url() if visit.base_url else "", visit.caller, method, path
+            )
+
+        return Call(self._service.workspace(visit.caller), sign_link if visit.base_url else None, visit.binary_bytes)
+
+    async def list_tools(self, context: Context, _params: object) -> Any:
+        visit = _visit(context)
+        call = self._call(visit)
+        with Recorded(visit.caller.name, "tools/list"):
+            self._service.warm_up()
+            allowed = (tool for tool in TOOLS.values() if call.workspace.writable or not tool.writes)
+            return {"tools": [tool.listing for tool in allowed if call.sign_link or not tool.needs_http]}
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
+        visit, tool, given = _visit(context), TOOLS.get(params.name), params.arguments or {}
+        try:
+            with Recorded(
+                visit.caller.name, tool.name if tool else "unknown", given.get("path") or given.get("source")
+            ) as record:
+                if tool is None:
+                    raise NotFound(f"There is no tool named {clipped(shown(params.name), 60)}. List the tools again.")
+                call = self._call(visit)
+                if tool.writes:
+                    require_writable(call.workspace)
+                # A change that was asked for is made, even if nobody waits for the answer.
+                hang_up = None if tool.writes else visit.hang_up
+                run = partial(tool.run, call, tool.parse(given))
+                content = (await self._service.lanes.run(tool.lane, visit.caller.id, run, hang_up)).content()
+                record.bytes = _size(content)
+        except Refusal as refusal:
+            return {"content": [text_block(clipped(str(refusal), limits.RESULT_BYTES // 4))], "isError": True}
+        return {"content": content, "isError": False}
+
+    async def _answer(
+        self, context: Context, lane: Lane, handler: Callable[[Call, Any], dict[str, Any]], argument: str | None
+    ) -> Any:
+        visit = _visit(context)
+        try:
+            with Recorded(visit.caller.name, context.method, argument) as record:
+                run = partial(handler, self._call(visit), argument)
+                result = await self._service.lanes.run(lane, visit.caller.id, run, visit.hang_up)
+                record.bytes = _size(result.get("contents", []))
+                return result
+        except Refusal as refusal:
+            code = types.INTERNAL_ERROR if refusal.status >= 500 else types.INVALID_PARAMS
+            if isinstance(refusal, NotFound) and context.protocol_version < "2026":
+                code = _RESOURCE_NOT_FOUND
+            data = {"uri": clipped(argument or "", limits.PATH_BYTES)} if context.method == "resources/read" else None
+            raise MCPError(code=code, message=str(refusal), data=data) from None
+
+    async def list_resources(self, context: Context, params: types.PaginatedRequestParams | None) -> Any:
+        return await self._answer(context, Lane.WALK, resources.list_resources, params.cursor if params else None)
+
+    async def list_templates(self, _context: Context, _params: object) -> Any:
+        return {"resourceTemplates": [resources.TEMPLATE]}
+
+    async def read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
+        return await self._answer(context, Lane.READ, resources.read_resource, str(params.uri))
+
+    async def complete(self, context: Context, params: types.CompleteRequestParams) -> Any:
+        if params.argument.name != "path":
+            return {"completion": {"values": []}}
+        return await self._answer(context, Lane.WALK, resources.complete_path, params.argument.value)
+
+
+def build_server(service: Service) -> Server[Any]:
+    handlers = _Handlers(service)
+    server: Server[Any] = Server(
+        "readroom",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        # No argument travels in a header. Without this the SDK lists the tools on every call to find that out.
+        get_tool_input_schema=lambda _name: None,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_completion=handlers.complete,
+    )
+    if not any(name.startswith("OTEL_") and "EXPORTER" in name for name in os.environ):
+        server.middleware.clear()  # Tracing costs a third of a small read, even when the traces go nowhere.
+    return server

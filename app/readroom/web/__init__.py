@@ -1,0 +1,1 @@
+"""The HTTP side: authentication, transports, file transfer, OAuth and the page."""

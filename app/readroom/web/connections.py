@@ -1,0 +1,61 @@
+"""uvicorn's HTTP protocol, with the limits that it lacks: on the size of headers, and on clients that stall."""
+
+import asyncio
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from readroom import limits
+
+
+class GuardedProtocol(HttpToolsProtocol):
+    _header_bytes: int | None = 0  # None once a request's headers are complete.
+    _awaiting_client = True
+    _progressed = False
+    _unsent = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        # One timer for the connection costs far less than one for each request.
+        self._watch = self.loop.call_later(limits.STALL_SECONDS, self._check_progress)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._watch.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        in_headers = self._header_bytes is not None
+        super().data_received(data)
+        if in_headers and self._header_bytes is not None:
+            self._header_bytes += len(data)
+            if self._header_bytes > limits.HEADER_BYTES and not self.transport.is_closing():
+                self.send_400_response("The request's headers are too large.")
+
+    def on_message_begin(self) -> None:
+        self._header_bytes, self._awaiting_client, self._progressed = 0, True, True
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._header_bytes, self._progressed = None, True
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._progressed = True
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._awaiting_client = False
+        super().on_message_complete()
+
+    def resume_writing(self) -> None:
+        self._unsent = 0
+        super().resume_writing()
+
+    def _check_progress(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        server_is_slow = self.flow.read_paused or (self.cycle is not None and self.cycle.waiting_for_100_continue)
+        not_sending = self._awaiting_client and not self._progressed and not server_is_slow
+        if not_sending or 0 < unsent == self._unsent:
+            self.transport.abort()
+        else:
+            self._progressed, self._unsent = False, unsent
+            self._watch = self.loop.call_later(limits.STALL_SECONDS, self._check_progress)

@@ -1,0 +1,45 @@
+"""The routes of --oauth: discovery, the SDK's endpoints, and the consent form. All of them are public."""
+
+from mcp.server.auth.routes import cors_middleware, create_auth_routes
+from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from readroom import limits
+from readroom.access.gate import Gate
+from readroom.service import Service
+from readroom.web.consent import Consent
+from readroom.web.oauth_provider import Provider
+
+_METHODS = ["GET", "OPTIONS"]
+
+
+def routes(service: Service, gate: Gate, public_url: str) -> list[Route]:
+    provider = Provider(service, gate, public_url)
+    issuer = AuthSettings.model_validate({"issuer_url": public_url, "resource_server_url": None}).issuer_url
+    discovery, *endpoints = create_auth_routes(
+        provider,
+        issuer,
+        client_registration_options=ClientRegistrationOptions(enabled=True),
+        revocation_options=RevocationOptions(enabled=True),
+    )
+
+    async def resource(request: Request) -> Response:
+        transport = "sse" if request.path_params["rest"].endswith("/sse") else "mcp"
+        described = {"resource": f"{public_url}/{transport}", "authorization_servers": [str(issuer)]}
+        return JSONResponse({**described, "bearer_methods_supported": ["header"], "resource_name": "readroom"})
+
+    consent = Route("/consent", Consent(service, gate, provider, str(issuer)).handle, methods=["GET", "POST"])
+    return [
+        # Under a path prefix, clients add that path to these two.
+        Route(discovery.path + "{rest:path}", discovery.app, methods=_METHODS),
+        Route(
+            "/.well-known/oauth-protected-resource{rest:path}", cors_middleware(resource, _METHODS), methods=_METHODS
+        ),
+        *(
+            Route(route.path, RequestBodyLimitMiddleware(route.app, limits.FORM_BYTES), methods=route.methods)
+            for route in (*endpoints, consent)
+        ),
+    ]

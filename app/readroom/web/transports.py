@@ -1,0 +1,95 @@
+"""The SDK's two HTTP transports."""
+
+import contextlib
+from functools import partial
+from typing import Any
+
+import anyio
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
+from mcp.server.lowlevel import Server
+from mcp.server.sse import SseServerTransport
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.routing import Route
+from starlette.types import Message, Receive, Scope, Send
+
+from readroom import limits
+from readroom.access.gate import Gate
+from readroom.callers import Caller
+from readroom.config import Settings
+from readroom.errors import Refusal, Unavailable
+from readroom.tools.mcp_server import VISIT, Visit
+from readroom.web.requests import CALLER, base_url, hung_up, refused
+
+_STREAMABLE_PATHS = ("/mcp", "/mcp/")
+_MESSAGE_PATHS = ("/messages/", "/messages")
+MCP_PATHS = frozenset([*_STREAMABLE_PATHS, "/sse", *_MESSAGE_PATHS])
+_RECHECK_SECONDS = 0.5
+
+
+class StreamableHttp:
+    def __init__(self, server: Server[Any], settings: Settings) -> None:
+        # The SDK's Host check is left off: no request is trusted for where it comes from, and Origins checks Origin.
+        self.manager = StreamableHTTPSessionManager(
+            server, json_response=True, stateless=True, max_request_body_size=limits.BODY_BYTES
+        )
+        self.routes = [Route(path, self) for path in _STREAMABLE_PATHS]
+        self._settings = settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[VISIT] = Visit(scope[CALLER], partial(base_url, self._settings, scope), partial(hung_up, receive))
+        await self.manager.handle_request(scope, receive, send)
+
+
+class Sse:
+    def __init__(self, server: Server[Any], settings: Settings, gate: Gate) -> None:
+        self.routes = [
+            Route("/sse", self, methods=["GET"]),
+            *(Route(path, self, methods=["POST"]) for path in _MESSAGE_PATHS),
+        ]
+        self._transport = SseServerTransport(
+            settings.path_prefix + "/messages/", max_request_body_size=limits.BODY_BYTES
+        )
+        self._server = server
+        self._settings = settings
+        self._gate = gate
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._settings.workers > 1:
+            refusal = Refusal(
+                "SSE streams live in one process, and this server runs several workers. Use /mcp instead."
+            )
+            await refused(refusal)(scope, receive, send)
+            return
+        caller: Caller = scope[CALLER]
+        # The SDK takes messages for a stream only from the user who opened it.
+        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.id, scopes=[]))
+        if scope["method"] == "POST":
+            scope[VISIT] = Visit(caller, partial(base_url, self._settings, scope), None, limits.SSE_BINARY_BYTES)
+            with contextlib.suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):  # The stream just ended.
+                await self._transport.handle_post_message(scope, receive, send)
+        else:
+            await self._stream(caller, scope, receive, send)
+
+    async def _stream(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
+        unfinished = False
+
+        async def tracking_send(message: Message) -> None:
+            nonlocal unfinished
+            unfinished = message["type"] == "http.response.start" or message.get("more_body", False)
+            await send(message)
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._cancel_when_revoked, caller, tasks.cancel_scope)
+            async with self._transport.connect_sse(scope, receive, tracking_send) as (incoming, outgoing):
+                await self._server.run(incoming, outgoing, self._server.create_initialization_options())
+            tasks.cancel_scope.cancel()
+        if unfinished:
+            await send({"type": "http.response.body"})
+
+    async def _cancel_when_revoked(self, caller: Caller, stream: anyio.CancelScope) -> None:
+        while True:
+            await anyio.sleep(_RECHECK_SECONDS)
+            with contextlib.suppress(Unavailable):  # Meanwhile no message can be posted to the stream either.
+                if await self._gate.by_id(caller.id) is None:
+                    stream.cancel()
