@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx2
+import psutil
 
 READROOM = [sys.executable, "-m", "readroom"]
 OWNER_TOKEN = "owner-token-for-tests-0123456789"
@@ -176,6 +177,13 @@ class Server:
 
     def person(self, name, *options):
         return self.client(self.cli("token", "add", name, *options))
+
+    def peak_memory(self):
+        """The most that the serving process has held, in bytes. Off Linux, what it holds now."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        if not status.exists():
+            return psutil.Process(self.process.pid).memory_info().rss
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
 
     def kill(self):
         os.killpg(self.process.pid, signal.SIGKILL)
