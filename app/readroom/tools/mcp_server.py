@@ -28,6 +28,8 @@ from readroom.workspace.planning import require_writable
 Context = ServerRequestContext[Any, Any]
 VISIT = "readroom.visit"
 _RESOURCE_NOT_FOUND = -32002  # Before revision 2026-07-28, which uses INVALID_PARAMS.
+# Revision 2026-07-28 requires these. The SDK drops them from the results and revisions that have no such field.
+_ENVELOPE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
 
 class Visit(NamedTuple):
@@ -68,7 +70,7 @@ class _Handlers:
         with Recorded(visit.caller.name, "tools/list"):
             self._service.warm_up()
             allowed = (tool for tool in TOOLS.values() if call.workspace.writable or not tool.writes)
-            return {"tools": [tool.listing for tool in allowed if call.sign_link or not tool.needs_http]}
+            return {"tools": [tool.listing for tool in allowed if call.sign_link or not tool.needs_http], **_ENVELOPE}
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
         visit, tool, given = _visit(context), TOOLS.get(params.name), params.arguments or {}
@@ -87,8 +89,12 @@ class _Handlers:
                 content = (await self._service.lanes.run(tool.lane, visit.caller.id, run, hang_up)).content()
                 record.bytes = _size(content)
         except Refusal as refusal:
-            return {"content": [text_block(clipped(str(refusal), limits.RESULT_BYTES // 4))], "isError": True}
-        return {"content": content, "isError": False}
+            return {
+                "content": [text_block(clipped(str(refusal), limits.RESULT_BYTES // 4))],
+                "isError": True,
+                **_ENVELOPE,
+            }
+        return {"content": content, "isError": False, **_ENVELOPE}
 
     async def _answer(
         self, context: Context, lane: Lane, handler: Callable[[Call, Any], dict[str, Any]], argument: str | None
@@ -99,7 +105,7 @@ class _Handlers:
                 run = partial(handler, self._call(visit), argument)
                 result = await self._service.lanes.run(lane, visit.caller.id, run, visit.hang_up)
                 record.bytes = _size(result.get("contents", []))
-                return result
+                return result | _ENVELOPE
         except Refusal as refusal:
             code = types.INTERNAL_ERROR if refusal.status >= 500 else types.INVALID_PARAMS
             if isinstance(refusal, NotFound) and context.protocol_version < "2026":
@@ -111,14 +117,14 @@ class _Handlers:
         return await self._answer(context, Lane.WALK, resources.list_resources, params.cursor if params else None)
 
     async def list_templates(self, _context: Context, _params: object) -> Any:
-        return {"resourceTemplates": [resources.TEMPLATE]}
+        return {"resourceTemplates": [resources.TEMPLATE], **_ENVELOPE}
 
     async def read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
         return await self._answer(context, Lane.READ, resources.read_resource, str(params.uri))
 
     async def complete(self, context: Context, params: types.CompleteRequestParams) -> Any:
         if params.argument.name != "path":
-            return {"completion": {"values": []}}
+            return {"completion": {"values": []}, **_ENVELOPE}
         return await self._answer(context, Lane.WALK, resources.complete_path, params.argument.value)
 
 
