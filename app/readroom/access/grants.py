@@ -17,6 +17,7 @@ CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
 ID_PREFIX = "grant-"
 _GRANTS_PER_TOKEN = 50
+_ACCESS_TOKENS_PER_GRANT = 10  # Earlier ones outlive a refresh, since calls may be on their way.
 
 
 class Grant(NamedTuple):
@@ -109,6 +110,9 @@ class Grants:
                 return None
             connection.execute(delete(oauth_secrets).where(held.expires < time.time()))
             connection.execute(delete(oauth_secrets).where(held.grant_id == grant_id, held.kind == REFRESH))
+            issued = select(held.digest).where(held.grant_id == grant_id, held.kind == ACCESS)
+            oldest = issued.order_by(held.expires.desc()).offset(_ACCESS_TOKENS_PER_GRANT - 1)
+            connection.execute(delete(oauth_secrets).where(held.digest.in_(oldest)))
             return _issue(connection, grant_id, ACCESS), _issue(connection, grant_id, REFRESH)
 
     def revoke(self, grant_id: str) -> None:

@@ -39,7 +39,7 @@ _PAGE = """<!doctype html>
 _FORM = """
 <h1>Let <q>{client}</q> use this readroom?</h1>
 <p>It chose that name itself. What you can trust is where you will be sent back to:</p>
-<p><strong>{host}</strong><br><code>{redirect}</code></p>
+<p class="destination"><strong>{host}</strong><br><code>{redirect}</code></p>
 <p>Go on only if you started this, and know that address.
 The client gets its own token, with no more rights than yours.</p>
 <form method="post" action="consent">
@@ -84,11 +84,10 @@ class Consent:
         self, client: OAuthClientInformationFull, params: AuthorizationParams, fields: dict[str, str], problem: str
     ) -> Response:
         redirect = params.redirect_uri
+        is_site = redirect.scheme in ("http", "https")
         form = _FORM.format(
             client=escape(clipped(shown(client.client_name or "An unnamed client"), 80)),
-            host=escape(
-                redirect.host or "" if redirect.scheme.startswith("http") else f"An app that opens {redirect.scheme}:"
-            ),
+            host=escape(redirect.host or "" if is_site else f"An app that opens {redirect.scheme}:"),
             redirect=escape(clipped(str(redirect), 300)),
             request=escape(fields["request"]),
             read_only=_READ_ONLY.format(" checked" * ("read_only" in fields)) * self._service.settings.writable,

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import time
 from typing import Any
 from urllib.parse import urlencode
@@ -29,17 +30,38 @@ from readroom.errors import Busy, Refusal
 from readroom.service import Service
 
 _CONSENT_SECONDS = 900
+_REQUEST_CHARACTERS = 6000  # It travels in a URL, and nginx refuses a request line over 8 KB.
 _UNSAFE_SCHEMES = ("javascript", "data", "vbscript", "file", "blob", "about")
+
+
+def _is_local(url: AnyUrl) -> bool:
+    return url.scheme == "http" and (url.host or "").strip("[]") in LOOPBACK_NAMES
 
 
 def _is_safe_redirect(url: AnyUrl) -> bool:
     """https, a port on the person's own machine, or an app's own scheme."""
-    on_loopback = (url.host or "").strip("[]") in LOOPBACK_NAMES
     return (
         url.scheme not in _UNSAFE_SCHEMES
-        and (url.scheme != "http" or on_loopback)
-        and not (url.fragment or url.username)
+        and (url.scheme != "http" or _is_local(url))
+        and not (url.fragment or url.username or url.password)
     )
+
+
+def _without_port(url: AnyUrl) -> tuple[str | None, ...]:
+    return url.scheme, url.username, url.password, url.host, url.path, url.query, url.fragment
+
+
+class _Client(OAuthClientInformationFull):
+    def validate_scope(self, requested_scope: str | None) -> list[str] | None:
+        """Rights come from the person, not from scopes, so a client that asks for some by habit is not turned away."""
+        return requested_scope.split() if requested_scope else None
+
+    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
+        """A desktop client listens on whichever port is free (RFC 8252, section 7.3)."""
+        registered = [_without_port(url) for url in self.redirect_uris or () if _is_local(url)]
+        if redirect_uri and _without_port(redirect_uri) in registered:
+            return redirect_uri
+        return super().validate_redirect_uri(redirect_uri)
 
 
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
@@ -66,14 +88,18 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         stored = await asyncio.to_thread(self._grants.registration, client_id)
         if stored and "client_secret" in stored:
             stored["client_secret"] = self._signer.sign("client", client_id)
-        return OAuthClientInformationFull.model_validate(stored) if stored else None
+        return _Client.model_validate(stored) if stored else None
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         """The request travels in the consent page's URL, signed, so that strangers cannot fill the database."""
         if params.resource and origin_of(params.resource.lower()) != origin_of(self._public_url):
             raise AuthorizeError("invalid_target", "The resource is not this server.")
+        if not re.fullmatch("[A-Za-z0-9_-]{43}", params.code_challenge):
+            raise AuthorizeError("invalid_request", "code_challenge is not a SHA-256 in unpadded base64url.")
         pending = [client.client_id, params.model_dump(mode="json"), time.time() + _CONSENT_SECONDS]
         request = base64.urlsafe_b64encode(json.dumps(pending).encode()).decode()
+        if len(request) > _REQUEST_CHARACTERS:
+            raise AuthorizeError("invalid_request", "The request is too long.")
         return f"{self._public_url}/consent?" + urlencode(
             {"request": f"{request}.{self._signer.sign('consent', request)}"}
         )
