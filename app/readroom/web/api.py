@@ -35,6 +35,10 @@ def _number(query: QueryParams, name: str) -> int | None:
     return int(query[name]) if name in query else None
 
 
+def _switch(query: QueryParams, name: str) -> bool:
+    return query.get(name) == "true"
+
+
 def _session(exchange: Exchange, _query: QueryParams) -> object:
     settings = exchange.service.settings
     url = base_url(settings, exchange.request.scope)
@@ -51,8 +55,9 @@ def _session(exchange: Exchange, _query: QueryParams) -> object:
 
 def _list(exchange: Exchange, query: QueryParams) -> object:
     glob = query.get("glob")
+    include_ignored = not glob or _switch(query, "include_ignored")  # One who browses expects to see all that is there.
     wanted = ListQuery(query.get("path", "."), None if glob else 1, glob, cursor=query.get("cursor"), most_rows=_ROWS)
-    listing = exploring.list_files(exchange.workspace, wanted._replace(include_ignored=not glob))
+    listing = exploring.list_files(exchange.workspace, wanted._replace(include_ignored=include_ignored))
     entries = [
         {
             "path": shown(row.path),
@@ -67,13 +72,21 @@ def _list(exchange: Exchange, query: QueryParams) -> object:
 
 
 def _search(exchange: Exchange, query: QueryParams) -> object:
-    switches = {name: query.get(name) == "true" for name in ("regex", "ignore_case")}
     wanted = SearchQuery(
-        query.get("pattern", ""), query.get("path", "."), None, switches["regex"], switches["ignore_case"]
+        query.get("pattern", ""),
+        query.get("path", "."),
+        regex=_switch(query, "regex"),
+        ignore_case=_switch(query, "ignore_case"),
+        include_ignored=_switch(query, "include_ignored"),
+        cursor=query.get("cursor"),
     )
-    matches = exploring.search(exchange.workspace, wanted._replace(cursor=query.get("cursor")))
+    matches = exploring.search(exchange.workspace, wanted)
     found = [{"path": shown(item.path), "line": item.at.line, "text": item.lines[0][1]} for item in matches.found]
-    return {"matches": found, "cursor": matches.cursor, "notes": skipped_notes(matches.skipped)}
+    notes = [
+        note.replace("(include_ignored adds", "(“Include ignored files” adds")
+        for note in skipped_notes(matches.skipped)
+    ]
+    return {"matches": found, "cursor": matches.cursor, "notes": notes}
 
 
 def _preview(exchange: Exchange, query: QueryParams) -> object:

@@ -1,0 +1,31 @@
+// Building elements. A string only ever becomes a text node, so no name or content can become markup.
+
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+/** Replace an element's children. Arrays are flattened, and what is false, null or empty is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+/** A button that ignores presses while its action runs. Unlike `disabled`, that keeps the keyboard's focus. */
+export function actionButton(attributes, action, ...children) {
+  const button = el("button", { type: "button", ...attributes }, ...children);
+  button.addEventListener("click", async () => {
+    if (button.hasAttribute("aria-disabled")) return;
+    button.setAttribute("aria-disabled", "true");
+    try {
+      await action();
+    } finally {
+      button.removeAttribute("aria-disabled");
+    }
+  });
+  return button;
+}

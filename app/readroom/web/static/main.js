@@ -1,0 +1,101 @@
+// The frame of the page: who is signed in, and which view is shown.
+
+import { activityView } from "./activity.js";
+import { get, token } from "./api.js";
+import { connectView } from "./connect.js";
+import { el, fill } from "./dom.js";
+import { folderView } from "./folder.js";
+import { icon } from "./icons.js";
+import { load } from "./loading.js";
+import { corner } from "./notices.js";
+import { previewView } from "./preview.js";
+import { currentRoute, href } from "./route.js";
+import { searchView } from "./search.js";
+import { signInForm } from "./sign-in.js";
+
+const TABS = [
+  { view: "files", title: "Files", icon: "folder" },
+  { view: "activity", title: "Activity", icon: "clock" },
+  { view: "connect", title: "Connect", icon: "plug" },
+];
+const VIEWS = new Map([
+  ["files", { tab: TABS[0], draw: folderView }],
+  ["file", { tab: TABS[0], draw: previewView }],
+  ["search", { tab: TABS[0], draw: searchView }],
+  ["activity", { tab: TABS[1], draw: activityView }],
+  ["connect", { tab: TABS[2], draw: connectView }],
+]);
+
+// Reloading leaves nothing of the last person's work in the page.
+function signOut() {
+  token.forget();
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+}
+
+function header(session, navigation) {
+  const brand = el("span", { class: "brand" }, el("img", { src: "static/icon.svg", alt: "" }), "readroom");
+  const account = el(
+    "div",
+    { class: "account" },
+    el("strong", {}, session.name),
+    !session.may_write && el("span", { class: "badge" }, "Read-only"),
+    el("button", { type: "button", class: "quiet", onclick: signOut }, "Sign out"),
+  );
+  return el("header", { class: "top" }, el("div", {}, brand, navigation, account));
+}
+
+function showWorkspace(session) {
+  const navigation = el("nav", { "aria-label": "Views" });
+  const main = el("main", { class: "view" });
+  const signedIn = new AbortController();
+  let visit;
+
+  function draw() {
+    visit?.abort();
+    visit = new AbortController();
+    const { view, fields } = currentRoute();
+    const shown = VIEWS.get(view) ?? VIEWS.get("files");
+    const link = (tab) =>
+      el("a", { href: href(tab.view), "aria-current": tab === shown.tab && "page" }, icon(tab.icon), tab.title);
+    fill(navigation, TABS.map(link));
+    fill(main, shown.draw({ session, fields, signal: visit.signal }));
+    document.title = `${fields.path || shown.tab.title} · readroom`;
+    scrollTo(0, 0);
+    (main.querySelector("[data-focus]") ?? main.querySelector("h1")).focus({ preventScroll: true });
+  }
+
+  function expire() {
+    signedIn.abort();
+    visit.abort();
+    showSignIn("Your token has expired or been revoked.");
+  }
+
+  fill(document.body, header(session, navigation), main, corner);
+  addEventListener("hashchange", draw, { signal: signedIn.signal });
+  addEventListener("unauthenticated", expire, { signal: signedIn.signal });
+  draw();
+}
+
+function showSignIn(problem) {
+  token.forget();
+  document.title = "Sign in · readroom";
+  fill(document.body, signInForm(problem, showWorkspace));
+  document.querySelector("input").focus();
+}
+
+function resume() {
+  const waiting = el("main");
+  fill(document.body, waiting);
+  load(waiting, async () => {
+    try {
+      showWorkspace(await get("session"));
+    } catch (error) {
+      if (error.status !== 401) throw error;
+      showSignIn("Your token has expired or been revoked.");
+    }
+  });
+}
+
+if (token.get()) resume();
+else showSignIn();
