@@ -362,13 +362,14 @@ def test_registrations_are_bounded_and_spare_approved_clients(serve, http):
     port = free_port()
     server = serve(*oauth_options(port), port=port)
     approved, unused = OAuthClient(server.url, http), OAuthClient(server.url, http)
-    tokens = approved.sign_in(OWNER_TOKEN)
+    tokens, open_form = approved.sign_in(OWNER_TOKEN), unused.form()
     with database(server) as connection:
         rows = [(f"filler-{number}", time.time()) for number in range(limits.OAUTH_CLIENTS - 2)]
         connection.executemany("INSERT INTO oauth_clients VALUES (?, '{}', ?)", rows)
 
     assert OAuthClient(server.url, http).form().status_code == 200
     assert error_of(unused.authorize()) == "invalid_request"
+    assert "Start again" in unused.consent(OWNER_TOKEN, open_form).text
     assert approved.refresh(tokens["refresh_token"]).status_code == 200
 
     with database(server) as connection:

@@ -61,7 +61,7 @@ export function activityView({ fields: { path }, signal }) {
     "div",
     { class: "actions" },
     path && el("a", { class: "button", href: href("activity") }, "All activity"),
-    el("button", { type: "button", onclick: redraw }, icon("refresh"), "Refresh"),
+    el("button", { type: "button", id: "refresh", onclick: redraw }, icon("refresh"), "Refresh"),
   );
   return [
     el("div", { class: "heading" }, el("h1", { tabindex: -1 }, path ? `Activity in ${path}` : "Activity"), actions),

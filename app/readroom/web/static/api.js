@@ -2,6 +2,8 @@
 
 const TOKEN_KEY = `readroom token for ${location.pathname}`; // Several servers may share an origin.
 const UNREACHABLE = "The server cannot be reached. Check your connection and try again.";
+// The server words its refusals for agents, and a last sentence that names a tool is of no use to a person.
+const TOOL_ADVICE = /(?<=\.) [^.]*\b(list_files|get_history|read_file|read_binary_file) [^.]*\.$/;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -13,7 +15,7 @@ function failure(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthenticated"));
   // A proxy's own refusals are not JSON.
   const fallback = status ? `The server answered with HTTP ${status}.` : UNREACHABLE;
-  return Object.assign(new Error(body?.error ?? fallback), { status });
+  return Object.assign(new Error(body?.error?.replace(TOOL_ADVICE, "") ?? fallback), { status });
 }
 
 async function send(method, url, signal) {

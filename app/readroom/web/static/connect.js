@@ -30,10 +30,11 @@ export function connectView({ session, fields }) {
   const address = el("code", {}, session.url);
   const snippet = el("pre", { tabindex: 0 }, chosen.text);
   const link = (client) => {
-    const marks = client === chosen && { "aria-current": "true", "data-focus": Boolean(fields.client) };
-    return el("a", { href: href("connect", { client: client.id }), ...marks }, client.title);
+    const attributes = { id: `client-${client.id}`, href: href("connect", { client: client.id }) };
+    return el("a", { ...attributes, "aria-current": client === chosen && "true" }, client.title);
   };
   const instructions = el("div", {}, el("h2", {}, chosen.title), el("span", { class: "muted" }, chosen.where));
+  const bar = el("div", { class: "bar" }, instructions, copyButton(snippet, "Copy the configuration"));
   return [
     el("h1", { tabindex: -1 }, "Connect a client"),
     el(
@@ -46,7 +47,7 @@ export function connectView({ session, fields }) {
       "div",
       { class: "panel clients" },
       el("nav", { "aria-label": "Clients" }, session.clients.map(link)),
-      el("section", {}, el("div", { class: "bar" }, instructions, copyButton(snippet, "Copy the configuration")), snippet),
+      el("section", {}, bar, snippet),
     ),
     hostedClients(session),
   ];

@@ -49,9 +49,8 @@ function diffReader() {
     const gap = hunk && !firstHunk && el("hr", { class: "gap" });
     firstHunk = !hunk;
     unpaired = [];
-    if (!hunk) {
-      return line.startsWith("--- ") ? el("h3", {}, line.slice(4)) : el("p", { class: "note" }, line.replace(/^\\ /, ""));
-    }
+    if (line.startsWith("--- ")) return el("h3", {}, line.slice(4));
+    if (!hunk) return el("p", { class: "note" }, line.replace(/^\\ /, ""));
     [oldLine, oldEnd, newLine, newEnd] = [hunk[1], hunk[1] + hunk[2], hunk[3], hunk[3] + hunk[4]];
     return gap;
   };

@@ -13,6 +13,7 @@ import { currentRoute, href } from "./route.js";
 import { searchView } from "./search.js";
 import { signInForm } from "./sign-in.js";
 
+const EXPIRED = "Your token has expired or been revoked.";
 const TABS = [
   { view: "files", title: "Files", icon: "folder" },
   { view: "activity", title: "Activity", icon: "clock" },
@@ -54,6 +55,7 @@ function showWorkspace(session) {
   function draw() {
     visit?.abort();
     visit = new AbortController();
+    const focusedId = document.activeElement.id; // A control that is in both views keeps the focus.
     const { view, fields } = currentRoute();
     const shown = VIEWS.get(view) ?? VIEWS.get("files");
     const link = (tab) =>
@@ -62,13 +64,13 @@ function showWorkspace(session) {
     fill(main, shown.draw({ session, fields, signal: visit.signal }));
     document.title = `${fields.path || shown.tab.title} · readroom`;
     scrollTo(0, 0);
-    (main.querySelector("[data-focus]") ?? main.querySelector("h1")).focus({ preventScroll: true });
+    (document.getElementById(focusedId) ?? main.querySelector("h1")).focus({ preventScroll: true });
   }
 
   function expire() {
     signedIn.abort();
     visit.abort();
-    showSignIn("Your token has expired or been revoked.");
+    showSignIn(EXPIRED);
   }
 
   fill(document.body, header(session, navigation), main, corner);
@@ -92,7 +94,7 @@ function resume() {
       showWorkspace(await get("session"));
     } catch (error) {
       if (error.status !== 401) throw error;
-      showSignIn("Your token has expired or been revoked.");
+      showSignIn(EXPIRED);
     }
   });
 }

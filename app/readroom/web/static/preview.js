@@ -32,19 +32,20 @@ function picture(found, alt, className) {
 }
 
 function pdfPages({ path, page }, found, signal) {
-  const number = Math.min(Number.parseInt(page) || 1, found.page_count);
-  const turn = (label, target, focused) => {
+  const number = Math.min(Math.max(Number.parseInt(page) || 1, 1), found.page_count);
+  const turn = (label, target) => {
     const disabled = target < 1 || target > found.page_count;
     const onclick = () => go(href("file", { path, page: target }));
-    return el("button", { type: "button", disabled, onclick, "data-focus": focused && !disabled }, label);
+    return el("button", { type: "button", id: `page-${label}`, disabled, onclick }, label);
   };
   const sheet = el("div");
-  load(sheet, async () => picture(await get("preview", { path, page: number }, signal), `Page ${number}`, "picture page"));
+  const render = () => get("preview", { path, page: number }, signal);
+  load(sheet, async () => picture(await render(), `Page ${number}`, "picture page"));
   return [
     bar(
       ["PDF", sizeText(found.size), `page ${number} of ${found.page_count}`],
       el("a", { class: "button", href: href("file", { path, as: "text" }) }, "Text"),
-      found.page_count > 1 && [turn("Previous", number - 1, false), turn("Next", number + 1, Boolean(page))],
+      found.page_count > 1 && [turn("Previous", number - 1), turn("Next", number + 1)],
     ),
     sheet,
   ];
@@ -56,9 +57,9 @@ function addLines(list, found, wanted) {
   if (texts.at(-1) === "") texts.pop();
   texts.forEach((text, index) => {
     const number = found.first_line + index;
-    if (list.lastChild?.dataset.number === String(number)) return list.lastChild.firstChild.append(text);
     const attributes = { class: number === wanted ? "line wanted" : "line", "data-number": number };
-    return list.append(el("div", attributes, el("span", {}, text || el("br"))));
+    if (list.lastChild?.dataset.number === String(number)) list.lastChild.firstChild.append(text);
+    else list.append(el("div", attributes, el("span", {}, text || el("br"))));
   });
 }
 
@@ -83,7 +84,7 @@ async function content(fields, signal) {
   const wanted = Number.parseInt(fields.line) || 0;
   const offset = wanted > LINES_BEFORE_MATCH && wanted - LINES_BEFORE_MATCH;
   const found = await get("preview", { path: fields.path, offset }, signal);
-  if (found.kind === "binary") return emptyState("file", "No preview", "This is a binary file. Download it to open it.");
+  if (found.kind === "binary") return emptyState("file", "No preview", "It is a binary file. Download it instead.");
   if (found.kind === "picture") {
     return [bar([`${found.pixels.join(" × ")} pixels`]), picture(found, fields.path, "picture")];
   }
@@ -94,7 +95,8 @@ async function content(fields, signal) {
 export function previewView({ fields, signal }) {
   const { path = "" } = fields;
   const panel = el("div", { class: "panel" });
-  load(panel, () => content(fields, signal)).then(() => panel.querySelector("[data-focus]")?.focus());
+  const focusedId = document.activeElement.id; // Previous and Next come back only once the file has loaded.
+  load(panel, () => content(fields, signal)).then(() => document.getElementById(focusedId)?.focus());
   const downloadButton = actionButton({}, () => download(path), icon("download"), "Download");
   return [heading(path, [historyLink(path), downloadButton]), panel];
 }

@@ -12,11 +12,11 @@ const SWITCHES = { match_case: "Match case", regex: "Regular expression", includ
 
 export function searchForm(fields, signal) {
   const label = "Search names and contents";
-  const input = el("input", { type: "search", name: "q", value: fields.q, placeholder: label, "aria-label": label });
-  input.toggleAttribute("data-focus", Boolean(fields.q));
+  const input = el("input", { type: "search", id: "q", name: "q", placeholder: label, "aria-label": label });
+  input.value = fields.q ?? "";
 
   const choice = ([name, text]) => {
-    const box = el("input", { type: "checkbox", name, value: "true", checked: Boolean(fields[name]) });
+    const box = el("input", { type: "checkbox", id: name, name, value: "true", checked: Boolean(fields[name]) });
     box.addEventListener("change", () => form.requestSubmit());
     return el("label", { class: "choice" }, box, text);
   };
@@ -60,8 +60,9 @@ function contentMatches(fields, signal) {
       if (group?.dataset.path !== match.path) {
         group = list.appendChild(el("li", { "data-path": match.path }, el("h3", {}, match.path)));
       }
-      const link = { class: "line", "data-number": match.line, href: href("file", { path: match.path, line: match.line }) };
-      group.append(el("a", link, el("span", {}, highlighted(match.text, fields))));
+      const target = href("file", { path: match.path, line: match.line });
+      const text = el("span", {}, highlighted(match.text, fields));
+      group.append(el("a", { class: "line", "data-number": match.line, href: target }, text));
     }
     fill(notes, page.notes.map((note) => el("p", { class: "note" }, `The search ${note}.`)));
     return { next: page.cursor, ending: !group && el("p", { class: "note" }, "No file contains that.") };
@@ -83,7 +84,7 @@ export function searchView({ fields, signal }) {
   const noNames = el("p", { class: "note" }, "No name matches.");
   const names = () => entryList({ path, include_ignored, glob: nameGlob(q) }, noNames, signal);
   return [
-    heading(path, [], { linkLast: true }),
+    heading(path, [], { searching: true }),
     searchForm(fields, signal),
     q && !regex && section("Names", names()),
     q && section("Contents", contentMatches(fields, signal)),

@@ -4,16 +4,15 @@ import { el } from "./dom.js";
 import { icon } from "./icons.js";
 import { href } from "./route.js";
 
-/** With `linkLast`, the path itself is a link too. */
-export function heading(path, actions, { linkLast = false } = {}) {
+export function heading(path, actions, { searching = false } = {}) {
   const names = path.split("/").filter(Boolean);
   const parts = ["Files", ...names].map((name, depth) => [
     depth > 0 && el("span", { class: "slash" }, "/"),
-    depth < names.length || linkLast
+    depth < names.length || searching
       ? el("a", { href: href("files", { path: names.slice(0, depth).join("/") }) }, el("bdi", {}, name))
       : el("bdi", {}, name),
   ]);
-  const title = el("h1", { class: "trail", tabindex: -1 }, parts);
+  const title = el("h1", { class: "trail", tabindex: -1 }, searching && "Search in ", parts);
   return el("div", { class: "heading" }, title, el("div", { class: "actions" }, actions));
 }
 

@@ -69,7 +69,7 @@ async function drain() {
   const warn = (event) => event.preventDefault();
   let stored = 0;
   addEventListener("beforeunload", warn);
-  progress.hidden = amount.hidden = false;
+  progress.hidden = false;
   corner.append(panel);
   for (const item of batch.items) {
     setHeader(`Uploading ${item.file.name}`, cancel);
@@ -85,7 +85,8 @@ async function drain() {
   const all = counted(batch.items.length, "file");
   const outcome = stored === batch.items.length ? `Uploaded ${all}` : `Uploaded ${stored} of ${all}`;
   setHeader(signal.aborted ? `Cancelled. ${outcome}` : outcome, closeButton(dismiss));
-  progress.hidden = amount.hidden = true;
+  progress.hidden = true;
+  fill(amount);
   batch = null;
   removeEventListener("beforeunload", warn);
   if (stored) dispatchEvent(new Event("uploaded"));
