@@ -1,6 +1,7 @@
 """The SDK's two HTTP transports."""
 
 import contextlib
+import logging
 from functools import partial
 from typing import Any
 
@@ -50,6 +51,8 @@ class Sse:
         self._transport = SseServerTransport(
             settings.path_prefix + "/messages/", max_request_body_size=limits.BODY_BYTES
         )
+        # All that it logs is clients' mistakes, which it answers too. One would look like a failure of the server.
+        logging.getLogger(SseServerTransport.__module__).disabled = True
         self._server = server
         self._settings = settings
         self._gate = gate
