@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, insert, inspect, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, insert, inspect, make_url, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from readroom.errors import Refusal, Unavailable
@@ -16,20 +16,44 @@ from readroom.storage import schema
 from readroom.storage.state import StateFolder, using_state
 
 _ADVISORY_KEY = int.from_bytes(b"readroom")
+# A host that vanishes closes no connection. Left to the system's defaults, each end would wait two hours for the
+# other, and a lost replica would keep the lock for that long.
+_CLIENT_TIMEOUTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "30000",
+}
+_SERVER_TIMEOUTS = (
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4; "
+    "SET tcp_user_timeout = 30000"
+)
 
 
 def _tune_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
 
 
-def _engine(state: StateFolder, url: str | None) -> Engine:
-    if url:
-        try:
-            return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 5})
-        except ImportError:
-            raise Refusal("--database-url needs the postgres extra: pip install '.[postgres]'.") from None
-        except (ValueError, SQLAlchemyError):
-            raise Refusal("--database-url is not a URL like postgresql://user:password@host/database.") from None
+def _tune_postgres(connection: Any, _record: object) -> None:
+    connection.execute(_SERVER_TIMEOUTS)
+    connection.commit()
+
+
+def _postgres_engine(text: str) -> Engine:
+    try:
+        url = make_url(text)
+        url = url.set(query={**_CLIENT_TIMEOUTS, **url.query})
+        engine = create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise Refusal("--database-url needs the postgres extra: pip install '.[postgres]'.") from None
+    except (ValueError, SQLAlchemyError):
+        raise Refusal("--database-url is not a URL like postgresql://user:password@host/database.") from None
+    event.listen(engine, "connect", _tune_postgres)
+    return engine
+
+
+def _sqlite_engine(state: StateFolder) -> Engine:
     if not state.database.exists():
         with using_state("create the database"):
             state.database.touch(mode=0o600)
@@ -42,9 +66,14 @@ class Database:
     def __init__(self, state: StateFolder, url: str | None) -> None:
         self._state = state
         self._shared = url is not None
-        self._engine = _engine(state, url)
+        self._engine = _postgres_engine(url) if url else _sqlite_engine(state)
         self._thread_lock = threading.Lock()
-        facts = self._facts() or self._create()
+        try:
+            facts = self._facts() or self._create()
+        except Unavailable as error:
+            # Only the operator sees a start fail, and needs the reason that callers are not told.
+            reason = " ".join(str(getattr(error.__cause__, "orig", "")).partition("\n")[0].split())
+            raise Unavailable(f"{error} {reason}" if url else str(error)) from None
         if int(facts["format_version"]) > schema.FORMAT_VERSION:
             self.close()
             raise Refusal(
