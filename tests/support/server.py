@@ -135,9 +135,9 @@ class Client:
 class Server:
     """Serves `root`, or a list of folders. `wrapper` is a command to run it under."""
 
-    def __init__(self, root, state, *options, port=0, wrapper=(), token=OWNER_TOKEN, **variables):
+    def __init__(self, root, state, *options, port=0, wrapper=(), token=OWNER_TOKEN, logs=None, **variables):
         self.root, self.state = root, Path(state)
-        self._log = self.state.parent / f"{self.state.name}-{time.monotonic_ns()}.log"
+        self._log = (logs or self.state.parent) / f"{self.state.name}-{time.monotonic_ns()}.log"
         folders = root if isinstance(root, list) else [root]
         arguments = ["serve", *folders, "--state-dir", state, "--port", port, *options]
         self._command = [*wrapper, *READROOM, *map(str, arguments)]
@@ -177,6 +177,9 @@ class Server:
 
     def person(self, name, *options):
         return self.client(self.cli("token", "add", name, *options))
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=60)
 
     def peak_memory(self):
         """The most that the serving process has held, in bytes. Off Linux, what it holds now."""

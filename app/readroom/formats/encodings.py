@@ -1,6 +1,7 @@
 """Which encoding a file's bytes are in."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from readroom.errors import Refusal
@@ -22,6 +23,8 @@ _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "u
 # In every multi-byte encoding, a byte below these is a whole character.
 _MAY_CONTINUE = bytes(range(0x30, 0x100))
 _WIDE_SAMPLE = 4096
+# Long stretches of ASCII say nothing about the encoding, and drown out the few comments that do.
+_LONG_ASCII = re.compile(rb"([\x00-\x7f]{12})[\x00-\x7f]+([\x00-\x7f]{12})")
 
 
 class Encoding(NamedTuple):
@@ -48,7 +51,9 @@ def utf8_boundary(data: bytes, end: int) -> int:
 def _whole_characters(sample: bytes, wide: bool) -> bytes:
     if wide:
         return sample[:-2] if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else sample
-    return sample.rstrip(_MAY_CONTINUE) or sample[: utf8_boundary(sample, len(sample) - 1)]
+    # With no such byte, an even length suits two-byte text, and one that is also a boundary suits UTF-8 too.
+    ends = (utf8_boundary(sample, len(sample) - back) for back in range(1, 8))
+    return sample.rstrip(_MAY_CONTINUE) or sample[: next((end for end in ends if end % 2 == 0), None)]
 
 
 def detect(sample: bytes, *, whole: bool) -> Encoding | None:
@@ -57,7 +62,9 @@ def detect(sample: bytes, *, whole: bool) -> Encoding | None:
     from bs4.dammit import UnicodeDammit
 
     wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if wide and len(sample) > _WIDE_SAMPLE:
+    if not wide:
+        sample = _LONG_ASCII.sub(rb"\1\2", sample)
+    elif len(sample) > _WIDE_SAMPLE:
         sample, whole = sample[:_WIDE_SAMPLE], False
     found = UnicodeDammit(
         sample if whole else _whole_characters(sample, wide),

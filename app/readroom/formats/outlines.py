@@ -127,14 +127,10 @@ def _definitions(source: bytes, parser: "Parser", query: "Query") -> Iterator[De
                 signature_start = parent.start_byte
         last_row, last_column = node.end_point
         signature = _words(source, signature_start, _body_start(node, source)).rstrip(" {:;=(")
-        name = _name(node)
-        yield Definition(
-            len(enclosing),
-            whole.start_point[0] + 1,
-            last_row + bool(last_column),
-            _words(source, name.start_byte, name.end_byte) if name else "default",
-            signature,
-        )
+        name = _full_name(node, source)
+        if node.type == "type_definition" and name not in signature.split():  # The name comes after the body.
+            signature += f" {{…}} {name}" * (b"{" in source[node.start_byte : node.end_byte])
+        yield Definition(len(enclosing), whole.start_point[0] + 1, last_row + bool(last_column), name, signature)
         enclosing.append((node.end_byte, is_leaf))
 
 
@@ -154,12 +150,22 @@ def _body_start(node: "Node", source: bytes) -> int:
             body = previous
         return body.start_byte
     brace = source.find(b"{", node.start_byte, node.end_byte)
-    if node.type == "type_definition" and brace >= 0:  # The name comes after the body.
-        return brace
     return node.end_byte if brace < 0 else brace
 
 
+def _full_name(node: "Node", source: bytes) -> str:
+    """A Go method is named with its receiver's type, as a member is with its class."""
+    receiver = node.child_by_field_name("receiver")
+    parts = [_name(part) for part in (*(receiver.named_children if receiver else ()), node)]
+    names = (_words(source, part.start_byte, part.end_byte).lstrip("*") for part in parts if part)
+    return ".".join(names) or "default"
+
+
 def _name(node: "Node") -> "Node | None":
+    if node.type == "qualified_identifier":
+        return node
+    if node.type == "parameter_declaration":
+        return node.child_by_field_name("type")
     for field in ("name", "declarator", "left", "property", "type"):
         if child := node.child_by_field_name(field):
             if child.type == "reference_declarator":

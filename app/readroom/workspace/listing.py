@@ -73,8 +73,7 @@ def _row(view: View, folder: Folder, entry: Entry, not_entered: str | None = Non
 
 def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
     matches = globs.PathFilter(query.glob, level.folder.path) if query.glob else None
-    depth = query.depth or limits.PATH_DEPTH
-    for folder, entry, not_entered in walk.tree(level, resume, depth, matches.by_name if matches else None):
+    for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches.by_name if matches else None):
         if matches and not matches(folder.path, entry.name):
             continue
         row = _row(walk.view, folder, entry, not_entered)

@@ -116,9 +116,9 @@ class Walk:
         return self._level(folder, level.ignores)
 
     def tree(
-        self, level: Level, resume: Sequence[str] = (), depth: int = limits.PATH_DEPTH, wanted: Wanted = None
+        self, level: Level, resume: Sequence[str] = (), depth: int = 0, wanted: Wanted = None
     ) -> Generator[Visit, None, None]:
-        """Each entry from the path `resume` on, a folder before what is in it."""
+        """Each entry from the path `resume` on, a folder before what is in it. A depth of 0 has no limit."""
         folder = level.folder
         entries = self.entries(level, wanted)
         if resume:

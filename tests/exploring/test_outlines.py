@@ -1,0 +1,120 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import readroom
+from tests.support.server import write_tree
+
+SOURCES = {
+    "a.py": (
+        "@cached\nclass Shop(Base):\n    async def buy(\n        self, item: str,\n    ) -> int:  # why\n"
+        "        def inner(): pass\n        return 1\n\ndef main(): pass\n",
+        ["1-7 class Shop(Base)", "  3-7 async def buy(self, item: str) -> int", "9-9 def main()"],
+    ),
+    "a.js": (
+        "export class Shop {\n  buy(item) {\n  }\n}\nconst add = (a, b) => {\n};\nexport default function () {}\n",
+        ["1-4 export class Shop", "  2-3 buy(item)", "5-6 const add = (a, b) =>", "7-7 export default function ()"],
+    ),
+    "a.ts": (
+        "export interface Item {\n  price(): number;\n}\ntype Id = string;\nfunction f<T>(a: T): T {\n return a }\n",
+        ["1-3 export interface Item", "  2-2 price(): number", "4-4 type Id = string", "5-6 function f<T>(a: T): T"],
+    ),
+    "a.tsx": ("export const View = () => <p>hi</p>;\n", ["1-1 export const View = () =>"]),
+    "a.go": (
+        "package a\ntype Shop struct {\n\tn int\n}\nfunc (s *Shop) Buy(n int) error {\n\treturn nil\n}\n",
+        ["2-4 type Shop struct", "5-7 func (s *Shop) Buy(n int) error"],
+    ),
+    "a.rs": (
+        "pub struct Shop {\n    n: u8,\n}\nimpl Shop {\n    pub fn buy(&self) -> u8 {\n        1\n    }\n}\n",
+        ["1-3 pub struct Shop", "4-8 impl Shop", "  5-7 pub fn buy(&self) -> u8"],
+    ),
+    "A.java": (
+        "public class Shop {\n  Shop() {}\n  public int buy(String item) {\n    return 1;\n  }\n}\n",
+        ["1-6 public class Shop", "  2-2 Shop()", "  3-5 public int buy(String item)"],
+    ),
+    "a.c": (
+        "typedef struct {\n  int n;\n} shop;\nstatic char *buy(int n) {\n  return 0;\n}\nint sell(void);\n",
+        ["1-3 typedef struct {…} shop", "4-6 static char *buy(int n)", "7-7 int sell(void)"],
+    ),
+    "a.CPP": (
+        "namespace town {\ntemplate <class T>\nclass Shop {\n  T &buy(int n);\n};\n}\nvoid town::open() {\n}\n",
+        ["1-6 namespace town", "  2-5 template <class T> class Shop", "    4-4 T &buy(int n)", "7-8 void town::open()"],
+    ),
+    "a.md": (
+        "---\ntitle: x\n---\n# Guide #\n```sh\n# not a heading\n```\nInstall\n-------\ntext\n# Appendix\n",
+        ["4-10 # Guide", "  8-10 ## Install", "11-11 # Appendix"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize(("line_end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-16")])
+def test_languages(server, owner, name, line_end, encoding):
+    source, outline = SOURCES[name]
+    write_tree(server.root, {name: source.replace("\n", line_end).encode(encoding)})
+    assert owner.call("get_outline", path=name).text.splitlines() == outline
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol", "first", "last"),
+    [
+        ("a.py", "Shop.buy", 3, 7),
+        ("a.py", "shop", 1, 7),
+        ("a.rs", "Shop::buy", 5, 7),
+        ("a.go", "Buy", 5, 7),
+        ("a.go", "Shop.Buy", 5, 7),
+        ("a.CPP", "town::open", 7, 8),
+        ("a.CPP", "buy", 4, 4),
+        ("a.c", "shop", 1, 3),
+        ("a.md", "## Install", 8, 10),
+    ],
+)
+def test_read_one_definition(server, owner, name, symbol, first, last):
+    source = SOURCES[name][0]
+    write_tree(server.root, {name: source})
+    result = owner.call("read_file", path=name, symbol=symbol)
+    assert result.text == "".join(source.splitlines(keepends=True)[first - 1 : last])
+    assert result.next is None
+
+
+def test_a_symbol_that_is_missing_or_defined_twice(server, owner):
+    write_tree(server.root, {name: source for name, (source, _) in SOURCES.items()})
+    assert "Did you mean Shop?" in owner.refusal("read_file", path="a.py", symbol="Shopp")
+    assert "also defined at line 4" in owner.call("read_file", path="a.rs", symbol="Shop").note
+
+
+def test_files_and_folders_with_nothing_to_outline(server, owner):
+    write_tree(server.root, {"data/a.csv": "a,b", "empty.py": "", "binary.py": bytes(9)})
+    assert "has no outline" in owner.refusal("get_outline", path="data/a.csv")
+    assert owner.call("get_outline", path="data").note == "[no source or Markdown files]"
+    assert owner.call("get_outline", path="empty.py").note == "[no definitions or headings]"
+    assert owner.call("get_outline").text == "binary.py\nempty.py"
+
+
+def test_a_long_outline_comes_in_pages(server, owner):
+    write_tree(server.root, {"a.py": "".join(f"def function_{number}(): pass\n" for number in range(3000))})
+    lines = [line for page in owner.pages("get_outline", path="a.py") for line in page.text.splitlines()]
+    assert lines == [f"{number + 1}-{number + 1} def function_{number}()" for number in range(3000)]
+
+
+@pytest.mark.parametrize(("files", "results"), [(200, 1), (700, 2)])
+def test_a_map_gives_up_detail_before_files(server, owner, files, results):
+    source = "class Big:\n" + "".join(f"    def method_{number}(self): pass\n" for number in range(40))
+    write_tree(server.root, {f"src/m{number:03}.py": source for number in range(files)})
+    pages = owner.pages("get_outline", path="src")
+    assert len(pages) == results
+    assert all(len(page.text) <= 32_000 and "main names only" in page.note for page in pages)
+    lines = [line for page in pages for line in page.text.splitlines()]
+    assert [line.partition(",")[0] for line in lines] == [f"src/m{n:03}.py: Big 1-41" for n in range(files)]
+
+
+def test_three_questions_about_a_real_project_take_one_call_each(serve):
+    package = Path(readroom.__file__).parent
+    reader = serve(folders=package).owner
+    assert "storage/view.py" in reader.call("list_files").text
+    where = reader.call("search_text", pattern="class Walk:")
+    assert re.fullmatch(r"workspace/walking.py:\d+:class Walk:", where.text)
+    assert len(where.everything) < 500
+    shown = reader.call("read_file", path="workspace/walking.py", symbol="Walk").text
+    assert shown.startswith("class Walk:") and shown in (package / "workspace/walking.py").read_text()

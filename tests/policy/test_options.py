@@ -1,0 +1,104 @@
+import pytest
+
+from tests.support.server import write_tree
+
+
+def visible(client):
+    lines = client.call("list_files", glob="*", include_ignored=True).text.splitlines()
+    return {path for line in lines if not (path := line.split("\t")[0]).endswith("/")}
+
+
+def check(client, files, expected):
+    """Listing, search and reading all agree."""
+    assert visible(client) == set(expected)
+    assert set(client.call("search_text", pattern="text", files_only=True).text.splitlines()) == set(expected)
+    assert {path for path in files if not client.attempt("read_file", path=path).is_error} == set(expected)
+
+
+def test_default_denies(server, owner):
+    secret = (
+        ".env .env.local prod.env .env~ .Env.Staging .envrc id_ed25519 deploy_rsa tls.key store.p12 vault.kdbx .netrc "
+        ".npmrc .pypirc .pgpass .git-credentials .gnupg/a .kube/config main.tfstate prod.tfvars .config/gh/hosts.yml "
+        "tls.key.bak .bash_history"
+    )
+    harmless = ".env.example .env.sample .env.template id_rsa.pub environment.md keys.md .gitignore .github/ci.yml"
+    files = [*secret.split(), *harmless.split()]
+    write_tree(server.root, dict.fromkeys(files, "text"))
+    check(owner, files, harmless.split())
+
+
+FILES = ["a.md", "b.PY", "c.txt", ".env", "hr/pay.md", "hr/rules.md", "certs/ca.pem", ".git/HEAD", ".git/config"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--deny hr --deny *.TXT", "a.md b.PY"),
+        ("--deny *.{md,txt},b.py", ""),
+        ("--deny hr/** --expose hr/rules.md", "a.md b.PY c.txt hr/rules.md"),
+        ("--deny hr/** --deny c.txt --expose **", "a.md b.PY .env certs/ca.pem .git/HEAD .git/config"),
+        ("--expose certs/*.pem --expose .git/HEAD --deny *.md", "b.PY c.txt certs/ca.pem .git/HEAD"),
+        ("--extensions .md,py", "a.md b.PY hr/pay.md hr/rules.md"),
+    ],
+)
+def test_policy_options(root, serve, options, expected):
+    write_tree(root, dict.fromkeys(FILES, "text"))
+    check(serve(*options.split()).owner, FILES, expected.split())
+
+
+def test_a_link_cannot_lend_a_file_an_allowed_extension(root, serve):
+    write_tree(root, {"a.txt": "text", "b.md": "text"})
+    (root / "a.md").symlink_to("a.txt")
+    (root / "b.txt").symlink_to("b.md")
+    owner = serve("--extensions", ".md").owner
+    check(owner, ["a.md", "a.txt", "b.md", "b.txt"], ["b.md"])
+    assert "only .md files are served" in owner.refusal("read_file", path="a.md")
+
+
+def test_max_file_size_holds_on_every_way_in_and_for_a_file_that_was_cached(root, serve):
+    write_tree(root, {"a.md": "# text".ljust(1024)})
+    owner = serve("--max-file-size", "1KB").owner
+    assert len(owner.call("read_file", path="a.md").text) == 1024
+    write_tree(root, {"a.md": "# text".ljust(1025)})
+    for tool in ("read_file", "read_binary_file", "get_outline", "get_link", "get_file_info"):
+        assert "this server's limit is 1 KB" in owner.refusal(tool, path="a.md")
+    assert owner.file("GET", "a.md").status_code == 413
+    assert owner.call("search_text", pattern="text").note == "[no matches; skipped 1 oversized file (a.md)]"
+    assert owner.call("get_outline").text == "a.md"
+
+
+def test_a_cached_file_is_refused_under_a_denied_name(server, owner):
+    write_tree(server.root, {"a.txt": "text"})
+    owner.call("read_file", path="a.txt")
+    (server.root / "a.txt").rename(server.root / ".env")
+    assert "denied" in owner.refusal("read_file", path=".env")
+
+
+@pytest.mark.parametrize(
+    ("globs", "expected"),
+    [
+        (["hr/**"], "hr/pay.md hr/rules.md"),
+        (["hr/rules.md", "/c.txt"], "hr/rules.md c.txt"),
+        (["*.md"], "a.md hr/pay.md hr/rules.md"),
+        (["certs", ".git/**"], ""),
+    ],
+)
+def test_a_token_limited_to_paths(root, serve, globs, expected):
+    write_tree(root, dict.fromkeys(FILES, "text"))
+    limited = serve().person("limited", *(part for glob in globs for part in ("--path", glob)))
+    check(limited, FILES, expected.split())
+
+
+def test_several_folders(tmp_path, serve):
+    files = ["code/a.py", "code/build/x.py", "code/.env", "notes/b.md", "notes/drafts/c.md", "other/d.md"]
+    write_tree(tmp_path, dict.fromkeys(files, "text") | {"code/.gitignore": "build/"})
+    (tmp_path / "code/shared.md").symlink_to("../notes/b.md")
+    owner = serve("--deny", "/drafts", folders=[tmp_path / "code", tmp_path / "notes"]).owner
+    listed = [line.split("\t")[0] for line in owner.call("list_files").text.splitlines()]
+    assert listed == ["code/", "code/.gitignore", "code/a.py", "code/shared.md", "notes/", "notes/b.md"]
+    assert owner.call("search_text", pattern="text", files_only=True).text == "code/a.py\nnotes/b.md"
+    for path in ("code/shared.md", str(tmp_path / "notes/b.md")):
+        assert owner.call("read_file", path=path).text == "text"
+    for path in ("other/d.md", "code/../../other/d.md", str(tmp_path / "other/d.md"), "notes/drafts/c.md", "code/.env"):
+        owner.refusal("read_file", path=path)
+    assert "entries: 2" in owner.call("get_file_info", path=".").text

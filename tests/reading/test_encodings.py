@@ -1,0 +1,70 @@
+import codecs
+
+import pytest
+
+from tests.support.server import write_tree
+
+CHINESE = "# 配置文件\n服务器的名称是测试环境，请不要修改这个文件。\n端口=8000\n"
+JAPANESE = "# 設定ファイル\nこれはテスト用のサーバーです。変更しないでください。\nポート=8000\n"
+WESTERN = "name;price\nCafé crème;3,50 €\n“Gâteau” – maison;4,00 €\n"
+RUSSIAN = "Это файл настроек сервера.\nНе изменяйте его без необходимости, пожалуйста.\n"
+
+CODE = "result = compute(first, second)\n" * 300
+
+SAVED = {
+    "gbk comment": (CODE + "# 初始化数据库连接\n", (CODE + "# 初始化数据库连接\n").encode("gbk")),
+    "shift_jis comment": (
+        CODE + "# データベースに接続する\n",
+        (CODE + "# データベースに接続する\n").encode("shift_jis"),
+    ),
+    "utf-8": (CHINESE, CHINESE.encode()),
+    "utf-8 with BOM": (WESTERN, WESTERN.encode("utf-8-sig")),
+    "utf-16-le with BOM": (JAPANESE, codecs.BOM_UTF16_LE + JAPANESE.encode("utf-16-le")),
+    "utf-16-be with BOM": (JAPANESE, codecs.BOM_UTF16_BE + JAPANESE.encode("utf-16-be")),
+    "utf-16-le": (WESTERN, WESTERN.encode("utf-16-le")),
+    "utf-32": (WESTERN, WESTERN.encode("utf-32")),
+    "one wide letter": ("a", b"\xff\xfea\x00"),
+    "gbk": (CHINESE, CHINESE.encode("gbk")),
+    "shift_jis": (JAPANESE, JAPANESE.encode("shift_jis")),
+    "cp1252": (WESTERN, WESTERN.encode("cp1252")),
+    "short cp1252": ("naïve résumé\n", "naïve résumé\n".encode("cp1252")),
+    "cp1251": (RUSSIAN, RUSSIAN.encode("cp1251")),
+    "crlf": (WESTERN.replace("\n", "\r\n"), WESTERN.replace("\n", "\r\n").encode("cp1252")),
+    "colour codes": ("\x1b[31mERROR\x1b[0m down\n" * 50, b"\x1b[31mERROR\x1b[0m down\n" * 50),
+    "html that names another": ('<meta charset="gbk">é\n', '<meta charset="gbk">é\n'.encode()),
+}
+
+
+@pytest.mark.parametrize(("text", "data"), SAVED.values(), ids=SAVED)
+def test_text_reads_and_searches_the_same_however_it_was_saved(server, owner, text, data):
+    write_tree(server.root, {"a.txt": data})
+    assert owner.call("read_file", path="a.txt").text == text
+    last = text.splitlines()[-1]
+    found = owner.call("search_text", pattern=last).text
+    assert found.endswith(f"a.txt:{len(text.splitlines())}:{last}")
+
+
+def test_the_note_names_another_encoding_and_the_caller_can_override_it(server, owner):
+    write_tree(server.root, {"a.txt": CHINESE.encode("gbk"), "b.txt": "hé".encode("utf-16")})
+    assert "encoding=gb" in owner.call("read_file", path="a.txt").note
+    assert owner.call("read_file", path="a.txt", encoding="latin-1").text == CHINESE.encode("gbk").decode("latin-1")
+    assert "not valid utf-8: try another encoding" in owner.call("read_file", path="a.txt", encoding="utf-8").note
+    assert owner.call("read_file", path="b.txt", encoding="UTF-16").text == "hé"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-8"])
+def test_the_first_accent_may_come_late(server, owner, encoding):
+    text = WESTERN if encoding == "cp1252" else CHINESE
+    write_tree(server.root, {"a.log": b"plain line\n" * 200_000 + text.encode(encoding)})
+    assert owner.call("read_file", path="a.log", tail=3).text == text
+    assert owner.call("read_file", path="a.log", offset=200_001).text == text
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x7fELF\x02\x01\x01" + bytes(200) + bytes(range(256)), bytes(5000), b"PK\x03\x04\0\0"]
+)
+def test_a_binary_file_gets_a_pointer_to_the_right_tool(server, owner, data):
+    write_tree(server.root, {"a.dat": data})
+    assert "is a binary file, not text. Use read_binary_file" in owner.refusal("read_file", path="a.dat")
+    assert owner.call("read_file", path="a.dat", encoding="latin-1").text == data.decode("latin-1")
+    assert owner.call("search_text", pattern="ELF").note == "[no matches; skipped 1 binary file (a.dat)]"

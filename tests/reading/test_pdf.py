@@ -1,0 +1,63 @@
+import base64
+import io
+
+import pytest
+from PIL import Image
+
+from tests.support.documents import pdf
+from tests.support.server import write_tree
+
+PAGES = [[f"Chapter {page}", *(f"Sentence {line} of page {page}." for line in range(50))] for page in range(1, 61)]
+
+
+@pytest.fixture
+def book(server):
+    write_tree(server.root, {"book.pdf": pdf(PAGES)})
+
+
+def page_text(first, last):
+    return "".join(f"[page {number}]\n" + "\n".join(PAGES[number - 1]) + "\n\n" for number in range(first, last + 1))
+
+
+@pytest.mark.parametrize(("pages", "first", "last"), [("3-5", 3, 5), (7, 7, 7), ("59-", 59, 60), ("60-99", 60, 60)])
+def test_by_page(book, owner, pages, first, last):
+    result = owner.call("read_file", path="book.pdf", pages=pages)
+    assert result.text == page_text(first, last)
+    assert f"text of PDF pages {first}-{last} of 60" in result.note
+    assert result.next is None
+
+
+def test_following_next_stays_within_the_pages(book, owner):
+    results = owner.pages("read_file", path="book.pdf", pages="2-50")
+    assert len(results) > 1
+    assert "".join(result.text for result in results) == page_text(2, 50)
+    assert "past the part you asked for" in owner.refusal("read_file", path="book.pdf", pages="1", offset=500)
+
+
+@pytest.mark.parametrize(("pages", "message"), [("61", "has 60 pages"), ("5-3", "out of range"), ("1,2", "one range")])
+def test_pages_that_are_not_there(book, owner, pages, message):
+    assert message in owner.refusal("read_file", path="book.pdf", pages=pages)
+
+
+def test_a_match_gives_a_line_that_read_file_takes(book, owner):
+    _, line, text = owner.call("search_text", pattern="Sentence 7 of page 33.").text.split(":")
+    result = owner.call("read_file", path="book.pdf", offset=int(line), limit=1)
+    assert result.text == text + "\n"
+    assert "pages 33-33 of 60" in result.note
+    assert "pages: 60" in owner.call("get_file_info", path="book.pdf").text
+    assert owner.call("get_outline", path="book.pdf").text.splitlines()[1] == "54-106 page 2: Chapter 2"
+
+
+def test_a_scan_says_that_it_has_no_text_and_can_be_seen(server, owner):
+    write_tree(server.root, {"scan": pdf([[]])})
+    assert "no text on page 1, probably scanned: read_binary_file" in owner.call("read_file", path="scan").note
+    block = owner.call("read_binary_file", path="scan", page=1).blocks[0]
+    image = Image.open(io.BytesIO(base64.b64decode(block["data"]))).convert("L")
+    assert (image.getpixel((100, 100)), image.getpixel((image.width - 100, 100))) == (0, 255)
+    assert "has 1 page" in owner.refusal("read_binary_file", path="scan", page=2)
+
+
+def test_converted_text_follows_the_content(server, owner):
+    for word in ("first", "other", "first"):
+        write_tree(server.root, {"a.pdf": pdf([[word]])})
+        assert owner.call("read_file", path="a.pdf").text == f"[page 1]\n{word}\n\n"
