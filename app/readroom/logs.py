@@ -27,7 +27,7 @@ class _LibraryHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         source = f"{record.name}:{record.lineno}"
-        if record.exc_info and record.exc_info[1]:
+        if record.exc_info and isinstance(record.exc_info[1], Exception):  # Not a call cancelled at shutdown.
             log_failure(record.exc_info[1], source=source)
         else:
             wording = {"message": str(record.msg)[:200]} if record.name.startswith("uvicorn") else {}

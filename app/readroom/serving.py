@@ -6,6 +6,7 @@ import gc
 import os
 import resource
 import shlex
+import signal
 import socket
 import sys
 import tempfile
@@ -100,6 +101,8 @@ def serve_http(settings: Settings) -> None:
             uvicorn.Server(config).run([listener])
             return
         service.close()
+        # Workers would otherwise import from the working folder, which callers may be able to write to.
+        os.environ["PYTHONSAFEPATH"] = "1"
         with tempfile.TemporaryDirectory(prefix="readroom-metrics-") as metrics_folder:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
             Multiprocess(config, [listener]).run()
@@ -112,6 +115,9 @@ def serve_stdio(settings: Settings) -> None:
     _tune_process()
     service = Service(settings)
     server = build_server(service)
+    # An orderly exit would wait for ever on the thread that reads stdin. The journal makes an abrupt one safe.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
 
     async def run() -> None:
         async with service.running(), stdio_server() as (incoming, outgoing):
