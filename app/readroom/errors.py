@@ -59,6 +59,8 @@ _CAUSES: dict[int | None, tuple[type[Refusal], str]] = {
     errno.ENOSPC: _FULL,
     errno.EDQUOT: _FULL,
     errno.ENAMETOOLONG: (Refusal, "a name in the path is too long for the file system"),
+    errno.EFBIG: (TooLarge, "the file would be larger than the host allows"),
+    errno.EBUSY: (Conflict, "a mount point cannot be moved or removed"),
     errno.ENOENT: _MOVED,
     errno.ENOTDIR: _MOVED,
     errno.ELOOP: _MOVED,

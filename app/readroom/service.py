@@ -14,6 +14,7 @@ from readroom.access.tokens import Tokens
 from readroom.callers import Caller
 from readroom.config import Settings
 from readroom.errors import Refusal
+from readroom.formats import rewriting
 from readroom.logs import log, log_failure
 from readroom.policy import Rules, policy_for
 from readroom.processes.lanes import Lanes
@@ -67,6 +68,7 @@ class Service:
             FactCache(),
             Converter(state.conversions),
             Pool(jobs.__name__, limits.WALK_MEMORY, calls_at_once=4),
+            Pool(rewriting.__name__, limits.WALK_MEMORY, calls_at_once=1),
         )
         self.workspace = lru_cache(maxsize=1024)(self._workspace)
         self._warmed = False
@@ -104,6 +106,7 @@ class Service:
     def _keep_house(self) -> None:
         self._recover()
         self._shared.walkers.retire()
+        self._shared.rewriters.retire()
         self._shared.converter.pool.retire()
         self._shared.converter.evict()
 
@@ -124,5 +127,6 @@ class Service:
 
     def close(self) -> None:
         self._shared.walkers.retire(0)
+        self._shared.rewriters.retire(0)
         self._shared.converter.pool.retire(0)
         self._database.close()

@@ -1,6 +1,7 @@
 """Unified diffs in which a long line shows only the part round its change."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from readroom.units import clipped
 
@@ -75,11 +76,11 @@ def unified(before: str, after: str) -> Iterator[str]:
         yield f"\\ The final newline was {'removed' if ended[1] is None else 'added'}"
 
 
-def bounded(before: str, after: str, characters: int) -> list[str]:
-    """The lines of the diff, up to and including the one that passes `characters`."""
+def bounded(before: str, after: str, characters: int, skip: int = 0) -> list[str]:
+    """The lines of the diff after the first `skip`, up to and including the one that passes `characters`."""
     lines = []
-    for line in unified(before, after):
+    for line in islice(unified(before, after), skip, None):
         lines.append(line)
-        if (characters := characters - len(line)) < 0:
+        if (characters := characters - len(line) - 1) < 0:
             break
     return lines

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, in
         if line_break < start:
             line_break = found if (found := text.find("\n", start)) >= 0 else len(text)
         parts += [text[position:start], with_line_end(new, "\r\n" if text[line_break - 1] == "\r" else "\n")]
-        position, size = end, size + len(new)
+        position, size = end, size + len(new) - (end - start)
         _check_growth(size)
     return "".join([*parts, text[position:]]), len(parts) // 2
 
@@ -111,30 +111,28 @@ def _closest(text: str, old: str, line_end: str) -> str:
     return f"The closest text starts at line {first + 1}.{hint} Copy it exactly:\n" + "\n".join(closest[:_LINES_SHOWN])
 
 
-def regex_replacer(pattern: Pattern, replacement: str) -> Callable[[str, str], tuple[str, int]]:
-    r"""A function of (text, line end) that replaces each match. `replacement` may hold \1, \g<name>, \n and \t."""
+def replace_matches(text: str, pattern: Pattern, replacement: str, line_end: str) -> tuple[str, int]:
+    r"""Replace each match, line by line. `replacement` may hold \1, \g<name>, \n and \t."""
     template = _template(pattern, replacement)
-
-    def replace(text: str, line_end: str) -> tuple[str, int]:
-        newline = b"\r" if line_end == "\r" else b"\n"
-        lines = text.encode().split(newline)
-        bare = [line.removesuffix(b"\r") for line in (lines if lines[-1] else lines[:-1])]
-        count, size = 0, len(text)
-        for index, _, _ in pattern.lines(b"\n".join(bare)) if bare else ():
-            line, ending = bare[index], lines[index][len(bare[index]) :]
-            own_end = ending + newline if index < len(lines) - 1 else b"\r\n" if line_end == "\r\n" else newline
-            parts, position = [], 0
-            for groups in pattern.matches(line):
-                pieces = [
-                    line[slice(*groups[p])] if isinstance(p, int) else p.replace(b"\n", own_end) for p in template
-                ]
-                parts += [line[position : groups[0][0]], *pieces]
-                position, count, size = groups[0][1], count + 1, size + sum(map(len, pieces))
-                _check_growth(size)
-            lines[index] = b"".join([*parts, line[position:], ending])
-        return newline.join(lines).decode(errors="replace"), count
-
-    return replace
+    newline = b"\r" if line_end == "\r" else b"\n"
+    lines = text.encode().split(newline)
+    bare = [line.removesuffix(b"\r") for line in (lines if lines[-1] else lines[:-1])]
+    count, size = 0, len(text)
+    for index, _, _ in pattern.lines(b"\n".join(bare)) if bare else ():
+        line, ending = bare[index], lines[index][len(bare[index]) :]
+        own_end = ending + newline if index < len(lines) - 1 else b"\r\n" if line_end == "\r\n" else newline
+        parts: list[bytes] = []
+        position = 0
+        for groups in pattern.matches(line):
+            start, end = groups[0]
+            if parts and end == position:  # As in sed and RE2: no empty match straight after a match.
+                continue
+            pieces = [line[slice(*groups[p])] if isinstance(p, int) else p.replace(b"\n", own_end) for p in template]
+            parts += [line[position:start], *pieces]
+            position, count, size = end, count + 1, size + sum(map(len, pieces)) - (end - start)
+            _check_growth(size)
+        lines[index] = b"".join([*parts, line[position:], ending])
+    return newline.join(lines).decode(errors="replace"), count
 
 
 def _template(pattern: Pattern, replacement: str) -> list[bytes | int]:

@@ -1,6 +1,5 @@
 """How a text file is stored, so that changed text can be stored the same way."""
 
-import re
 from typing import NamedTuple
 
 from readroom.errors import Refusal, Unreadable
@@ -20,13 +19,7 @@ def line_end_of(text: str) -> str:
 
 
 def with_line_end(text: str, line_end: str) -> str:
-    return (
-        text
-        if line_end in ("", "mixed")
-        else re.sub("\r?\n", line_end, text)
-        if "\r" in text
-        else text.replace("\n", line_end)
-    )
+    return text if line_end in ("", "mixed") else text.replace("\r\n", "\n").replace("\n", line_end)
 
 
 class Style(NamedTuple):

@@ -16,7 +16,7 @@ from readroom.storage.view import FILE, FOLDER, LINK
 
 NEW_FILE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 _WRITE_FLAGS = FILE_FLAGS | os.O_RDWR
-_GONE = (FileNotFoundError, NotADirectoryError)
+GONE = (FileNotFoundError, NotADirectoryError)
 
 
 @contextlib.contextmanager
@@ -27,10 +27,17 @@ def _closing(descriptor: int) -> Iterator[int]:
         os.close(descriptor)
 
 
+def opened_folder(root: Root, path: str) -> contextlib.AbstractContextManager[int]:
+    # A path recorded earlier may lie in a folder that is no longer served.
+    if root.several and path.partition("/")[0] not in root.hosts:
+        raise FileNotFoundError(errno.ENOENT, "No such folder")
+    return _closing(root.open_path(path))
+
+
 @contextlib.contextmanager
 def parent_of(root: Root, path: str) -> Iterator[tuple[int, str]]:
     folder, _, name = path.rpartition("/")
-    with _closing(root.open_path(folder)) as descriptor:
+    with opened_folder(root, folder) as descriptor:
         yield descriptor, name
 
 
@@ -46,6 +53,10 @@ def content_at(root: Root, path: str, offset: int = 0) -> streams.Content:
             yield from streams.chunks(descriptor, offset)
 
     return content
+
+
+def changed_on_host(path: str) -> Conflict:
+    return Conflict(f"{shown(path)} changed on the host during the call. Nothing was changed. Try again.")
 
 
 def _status(folder: int, name: str) -> os.stat_result | None:
@@ -81,6 +92,12 @@ def _give_attributes(descriptor: int, state: State) -> bool:
     return owned
 
 
+def _give_time(descriptor: int, state: State) -> None:
+    if state.mtime_ns is not None:
+        with contextlib.suppress(PermissionError):  # Only the owner may.
+            os.utime(descriptor, ns=(state.mtime_ns, state.mtime_ns))
+
+
 def _copy_extended_attributes(source: int, target: int) -> None:
     """Access control lists are among them."""
     with contextlib.suppress(OSError, AttributeError):  # Not every file system has them, nor Python on macOS.
@@ -114,14 +131,15 @@ class Disk:
         for step in reversed(folders):
             with _opened(self._root, step.path, FOLDER_FLAGS) as descriptor:
                 _give_attributes(descriptor, step.after or State(FOLDER))
+                _give_time(descriptor, step.after or State(FOLDER))
         paths = [path for step in steps if step.kind != LENGTH for path in (step.path, step.moved_from) if path]
         for path in {path.rpartition("/")[0] for path in paths}:
-            with contextlib.suppress(*_GONE), _closing(self._root.open_path(path)) as descriptor:
+            with contextlib.suppress(*GONE), opened_folder(self._root, path) as descriptor:
                 os.fsync(descriptor)
 
     def _stage(self, step: Step) -> bool:
-        """False if there is nothing to stage, or the file must be overwritten in place to keep its owner."""
-        if step.after is None or step.kind != FILE or step.content is None:
+        """False if there is nothing to stage, or the file can only be overwritten in place."""
+        if step.after is None or step.kind != FILE or step.content is None or step.in_place:
             return False
         with parent_of(self._root, step.path) as (folder, name):
             temporary = self._temporary(step)
@@ -129,8 +147,8 @@ class Disk:
             try:
                 mode = 0o666 if step.after.mode is None else 0o600
                 descriptor = os.open(temporary, _WRITE_FLAGS if linked else NEW_FILE_FLAGS, mode, dir_fd=folder)
-            except PermissionError:
-                if step.before is None:
+            except OSError as error:
+                if step.before is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
                     raise
                 return False
             with _closing(descriptor):
@@ -144,6 +162,7 @@ class Disk:
                     os.fsync(descriptor)
                 else:
                     streams.write_checked(descriptor, step.content(), step.after.digest)
+                _give_time(descriptor, step.after)
         return True
 
     def _link_upload(self, step: Step, folder: int, temporary: str) -> bool:
@@ -158,9 +177,7 @@ class Disk:
         with parent_of(self._root, step.path) as (folder, name):
             # Programs on the host take no lock. This leaves them the microseconds until the next call.
             if step.seen and step.kind != FOLDER and signature(os.lstat(name, dir_fd=folder)) != step.seen:
-                raise Conflict(
-                    f"{shown(step.path)} changed on the host during the call. Nothing was changed. Try again."
-                )
+                raise changed_on_host(step.path)
             if step.moved_from is not None:
                 with parent_of(self._root, step.moved_from) as source:
                     _rename_without_replacing(*source, folder, name)
@@ -207,16 +224,21 @@ class Disk:
     def roll_back(self, steps: list[Step]) -> None:
         """Goes by what is on the disk, so it also serves after a crash, and can itself be interrupted."""
         for step in steps:
-            if step.kind == FILE:
-                with contextlib.suppress(*_GONE), parent_of(self._root, step.path) as (folder, _):
+            if step.kind == FOLDER and step.after and step.after.mode and not step.after.mode & 0o200:
+                # The copy of a read-only folder has to be emptied.
+                with contextlib.suppress(*GONE), _opened(self._root, step.path, FOLDER_FLAGS) as descriptor:
+                    _give_attributes(descriptor, State(FOLDER, mode=0o700))
+            elif step.kind == FILE:
+                with contextlib.suppress(*GONE), parent_of(self._root, step.path) as (folder, _):
                     if _status(folder, self._temporary(step)):
                         os.unlink(self._temporary(step), dir_fd=folder)
         for step in reversed(steps):
-            with contextlib.suppress(*_GONE):
+            with contextlib.suppress(*GONE):
                 self._take_back(step)
 
     def _take_back(self, step: Step) -> None:
-        if any(state and state.digest and not self._versions.has(state.digest) for state in self._needed(step)):
+        needed = (step.before, step.after) if step.kind == LENGTH else (step.before,)
+        if any(state and state.digest and not self._versions.has(state.digest) for state in needed):
             return  # The change was cut off while storing, before it touched the workspace.
         if step.kind == LENGTH and step.before and step.after:
             self._take_back_length(step.path, step.before, step.after)
@@ -237,10 +259,6 @@ class Disk:
             except OSError as error:
                 if error.errno != errno.ENOTEMPTY:  # Someone on the host has started to use the new folder.
                     raise
-
-    @staticmethod
-    def _needed(step: Step) -> list[State | None]:
-        return [step.before, step.after] if step.kind == LENGTH else [step.before]
 
     def _take_back_length(self, path: str, before: State, after: State) -> None:
         shorter, longer = sorted((before, after), key=lambda state: state.size)

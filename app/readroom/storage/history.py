@@ -11,7 +11,8 @@ from readroom.storage.schema import changes, steps
 from readroom.storage.steps import State, Step
 
 PENDING, DONE, DROPPED = "pending", "done", "dropped"
-_BATCH = 200
+_BATCH = 64
+_FEW_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -25,38 +26,47 @@ class Change:
     steps: list[Step]
 
 
-def load(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Change]:
-    """Newest first."""
-    rows = connection.execute(select(changes).where(*conditions).order_by(changes.c.number.desc()).limit(limit)).all()
-    if not rows:
-        return []
+def _steps(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, list[Step]]:
     by_number = defaultdict(list)
-    query = (
-        select(steps).where(steps.c.number.in_([row.number for row in rows])).order_by(steps.c.number, steps.c.position)
-    )
+    query = select(steps).where(*conditions).order_by(steps.c.number, steps.c.position)
     for number, position, path, moved_from, before, after, _, _, in_place in connection.execute(query):
+        states = before and State(**before), after and State(**after)
         by_number[number].append(
-            Step(
-                os.fsdecode(path),
-                before and State(**before),
-                after and State(**after),
-                moved_from and os.fsdecode(moved_from),
-                in_place,
-                position,
-            )
+            Step(os.fsdecode(path), *states, moved_from and os.fsdecode(moved_from), in_place, position)
         )
-    return [Change(r.number, r.id, r.time, r.who, r.action, r.undoes, by_number[r.number]) for r in rows]
+    return by_number
+
+
+def load(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> Iterator[Change]:
+    """Newest first. A change with many steps is fetched only when it is reached, which bounds the memory."""
+    rows = connection.execute(select(changes).where(*conditions).order_by(changes.c.number.desc()).limit(limit)).all()
+    numbers = [row.number for row in rows]
+    first_steps = _steps(connection, steps.c.number.in_(numbers), steps.c.position < _FEW_STEPS) if rows else {}
+    for row in rows:
+        found = first_steps.get(row.number, [])
+        if len(found) == _FEW_STEPS:
+            found = _steps(connection, steps.c.number == row.number)[row.number]
+        yield Change(row.number, row.id, row.time, row.who, row.action, row.undoes, found)
 
 
 def by_id(connection: Connection, change_id: str) -> Change | None:
     if not change_id.isalnum():
         return None
-    return next(iter(load(connection, changes.c.id == change_id, changes.c.status == DONE)), None)
+    return next(load(connection, changes.c.id == change_id, changes.c.status == DONE), None)
 
 
 def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
-    query = select(changes.c.undoes, changes.c.id, changes.c.status).where(changes.c.undoes.in_(change_ids))
-    return {row.undoes: row.id for row in connection.execute(query.order_by(changes.c.number)) if row.status == DONE}
+    """For each of these changes that stands undone, its undo. An undo that stands undone itself does not count."""
+    links: list[dict[str, str]] = []
+    while change_ids:
+        query = select(changes.c.undoes, changes.c.id, changes.c.status).where(changes.c.undoes.in_(change_ids))
+        rows = connection.execute(query.order_by(changes.c.number))
+        links.append({row.undoes: row.id for row in rows if row.status == DONE})
+        change_ids = list(links[-1].values())
+    undone: dict[str, str] = {}
+    for link in reversed(links):
+        undone = {change_id: undo_id for change_id, undo_id in link.items() if undo_id not in undone}
+    return undone
 
 
 def _touching(path: str) -> ColumnElement[bool]:
@@ -82,15 +92,16 @@ def touches(step: Step, path: str) -> bool:
 def newest_first(connection: Connection, path: str, *, before: int | None = None, since: float = 0) -> Iterator[Change]:
     # Written as "not the others", or SQLite would use the index on status and then sort every change.
     conditions = [changes.c.status.not_in([PENDING, DROPPED]), *([_touching(path)] if path else [])]
-    batch_size = 8
+    batch_size = 2
     while True:
         older = [] if before is None else [changes.c.number < before]
-        batch = load(connection, *conditions, *older, limit=batch_size)
-        for change in batch:
+        count = 0
+        for change in load(connection, *conditions, *older, limit=batch_size):
             if change.time < since:
                 return
             if any(touches(step, path) for step in change.steps):
                 yield change
-        if len(batch) < batch_size:
+            before, count = change.number, count + 1
+        if count < batch_size:
             return
-        before, batch_size = batch[-1].number, _BATCH
+        batch_size = _BATCH

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, exists, insert, select, union, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, union, update
 
 from readroom import limits
 from readroom.errors import Refusal, explain
@@ -21,13 +21,16 @@ from readroom.storage.disk import Disk, content_at
 from readroom.storage.history import DONE, DROPPED, PENDING
 from readroom.storage.root import Root
 from readroom.storage.schema import changes
-from readroom.storage.steps import LENGTH, Step
+from readroom.storage.steps import LENGTH, State, Step
 from readroom.storage.versions import Versions
 
 # Built once: building a statement costs more than running it.
 _UNSETTLED = select(changes.c.number).where(changes.c.status.in_([PENDING, DROPPED])).limit(1)
 _NEWEST = select(changes).order_by(changes.c.number.desc()).limit(1)
 _OLDEST = select(changes).order_by(changes.c.number).limit(1)
+_ADD_CHANGE, _ADD_STEP = insert(changes), insert(schema.steps)
+_MARK_DONE = update(changes).where(changes.c.number == bindparam("this")).values(status=DONE)
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -76,16 +79,17 @@ class Journal:
         now = max(time.time(), newest.time + 1e-6 if newest else 0)
         change = {"id": change_id, "time": now, "who": who, "action": action, "undoes": undoes}
         totals = {"stored_before": stored, "stored_after": stored + sum(size for _, size, _ in kept)}
-        connection.execute(insert(changes), {"number": number, "status": PENDING, **change, **totals})
+        connection.execute(_ADD_CHANGE, {"number": number, "status": PENDING, **change, **totals})
         for position, step in enumerate(steps):
             step.position = position
-        connection.execute(insert(schema.steps), [_row(number, step) for step in steps])
+        for start in range(0, len(steps), _ROWS_AT_ONCE):
+            connection.execute(_ADD_STEP, [_row(number, step) for step in steps[start : start + _ROWS_AT_ONCE]])
         connection.commit()
 
         self.versions.store((digest, content) for digest, _, content in kept)
         self._disk(connection, number, change_id).apply(steps)
 
-        connection.execute(update(changes).where(changes.c.number == number).values(status=DONE))
+        connection.execute(_MARK_DONE, {"this": number})
         connection.commit()
         with contextlib.suppress(Exception):  # The change stands. Pruning is tried again later.
             self._prune(connection)
@@ -159,14 +163,18 @@ class Journal:
             self._remove_unfinished(connection)
 
 
+def _stored(state: State | None) -> dict[str, object] | None:
+    return state and {name: value for name, value in state._asdict().items() if value is not None}
+
+
 def _row(number: int, step: Step) -> dict[str, object]:
     return {
         "number": number,
         "position": step.position,
         "path": os.fsencode(step.path),
         "moved_from": step.moved_from and os.fsencode(step.moved_from),
-        "before": step.before and vars(step.before),
-        "after": step.after and vars(step.after),
+        "before": _stored(step.before),
+        "after": _stored(step.after),
         "before_digest": step.before and step.before.digest,
         "after_digest": step.after and step.after.digest,
         "in_place": False,

@@ -13,7 +13,7 @@ from pathlib import Path
 from readroom.names import joined
 from readroom.policy import OWN_MARK
 from readroom.storage import streams
-from readroom.storage.disk import NEW_FILE_FLAGS
+from readroom.storage.disk import GONE, NEW_FILE_FLAGS, opened_folder
 from readroom.storage.root import Root
 from readroom.storage.state import using_state
 
@@ -58,21 +58,19 @@ class Staging:
         self._folder_path = folder
         self._marker = markers / secrets.token_hex(8)
         with contextlib.ExitStack() as self._cleanup:
-            self._folder = root.open_path(folder)
-            self._cleanup.callback(os.close, self._folder)
+            self._folder = self._cleanup.enter_context(opened_folder(root, folder))
             with using_state("record the upload"):
                 marker = self._cleanup.enter_context(open(self._marker, "xb", buffering=0))
                 self._cleanup.callback(self._marker.unlink, missing_ok=True)
                 fcntl.flock(marker, fcntl.LOCK_EX)
-                marker.write(os.fsencode(folder))
+                streams.write_all(marker.fileno(), os.fsencode(folder + "/"))
             self._cleanup.callback(_remove_files, self._folder, self._marker)
             self._cleanup = self._cleanup.pop_all()
 
-    def add(self) -> StagedFile:
+    def add(self, *, private: bool) -> StagedFile:
         name = _name(self._marker, len(self.files))
-        self.files.append(
-            StagedFile(os.open(name, NEW_FILE_FLAGS, 0o666, dir_fd=self._folder), joined(self._folder_path, name))
-        )
+        descriptor = os.open(name, NEW_FILE_FLAGS, 0o600 if private else 0o666, dir_fd=self._folder)
+        self.files.append(StagedFile(descriptor, joined(self._folder_path, name)))
         return self.files[-1]
 
     def close(self) -> None:
@@ -87,10 +85,9 @@ def remove_abandoned(root: Root, markers: Path) -> None:
     for marker in found:
         with contextlib.suppress(OSError), open(marker, "rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                folder = root.open_path(os.fsdecode(file.read()))
-                try:
+            path = os.fsdecode(file.read())
+            # Without its last slash, the marker was cut off before any file was made.
+            if path.endswith("/"):
+                with contextlib.suppress(*GONE), opened_folder(root, path[:-1]) as folder:
                     _remove_files(folder, marker)
-                finally:
-                    os.close(folder)
             marker.unlink()

@@ -3,7 +3,7 @@
 import os
 import stat
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from readroom.storage import streams
 from readroom.storage.root import FILE_FLAGS
@@ -21,8 +21,7 @@ def signature(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     kind: str
     size: int = 0
     digest: str | None = None
@@ -30,6 +29,7 @@ class State:
     mode: int | None = None  # None leaves it to the umask.
     uid: int | None = None
     gid: int | None = None
+    mtime_ns: int | None = None  # None leaves it to the clock.
 
 
 def same(first: State | None, second: State | None) -> bool:
@@ -53,12 +53,16 @@ def observe(folder: int | None, name: str) -> tuple[State, Signature] | tuple[No
             os.close(descriptor)
     target = os.readlink(name, dir_fd=folder) if kind == LINK else None
     size = status.st_size if kind == FILE else 0
-    return State(kind, size, digest, target, stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid), signature(
-        status
-    )
+    attributes = stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid, status.st_mtime_ns
+    return State(kind, size, digest, target, *attributes), signature(status)
 
 
-@dataclass
+def in_place_of(old: State, new: State) -> State:
+    """New content for a file that keeps its mode and owner."""
+    return new._replace(mode=old.mode, uid=old.uid, gid=old.gid, mtime_ns=None)
+
+
+@dataclass(slots=True)
 class Step:
     path: str
     before: State | None
@@ -76,7 +80,7 @@ class Step:
             return type(self)(self.moved_from, None, self.after, moved_from=self.path)
         digest = self.before.digest if self.before else None
         content = (lambda: versions.read(digest)) if digest else None
-        return type(self)(self.path, self.after, self.before, position=self.position, content=content)
+        return type(self)(self.path, self.after, self.before, None, self.in_place, self.position, content)
 
     @property
     def kind(self) -> str:

@@ -10,9 +10,9 @@ from readroom.limits import MB
 Content = Callable[[], Iterable[bytes]]
 
 
-def chunks(descriptor: int, offset: int = 0) -> Iterator[bytes]:
+def chunks(descriptor: int, offset: int = 0, end: int | None = None) -> Iterator[bytes]:
     # Up to the size it has now: a log that keeps growing would never end.
-    size = os.fstat(descriptor).st_size
+    size = os.fstat(descriptor).st_size if end is None else end
     while offset < size and (chunk := os.pread(descriptor, min(MB, size - offset), offset)):
         offset += len(chunk)
         yield chunk

@@ -1,8 +1,12 @@
 """Old file contents, kept as files named by their SHA-256. Only the holder of the change lock adds or removes one."""
 
+import contextlib
+import hashlib
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from readroom.errors import Unavailable
 from readroom.storage import streams
@@ -30,12 +34,19 @@ class Versions:
             with using_state("keep the content for undo"):
                 sync_folder(self._folder)
 
+    def scratch(self) -> BinaryIO:
+        """A file with no name, for new content that is too large to hold in memory."""
+        with using_state("prepare the new content"):
+            return tempfile.TemporaryFile(dir=self._folder, buffering=0)
+
     def read(self, digest: str) -> Iterator[bytes]:
-        try:
-            with open(self._folder / digest, "rb", buffering=0) as file:
-                yield from streams.chunks(file.fileno())
-        except FileNotFoundError:
-            raise Unavailable("The stored content for this change is missing from the state folder.") from None
+        found = hashlib.sha256()
+        with contextlib.suppress(FileNotFoundError), open(self._folder / digest, "rb", buffering=0) as file:
+            for chunk in streams.chunks(file.fileno()):
+                found.update(chunk)
+                yield chunk
+        if found.hexdigest() != digest:
+            raise Unavailable("The stored content for this change is missing or damaged in the state folder.")
 
     def remove(self, digests: Iterable[str]) -> None:
         with using_state("remove old content"):

@@ -17,14 +17,14 @@ from readroom.workspace.search_share import SearchQuery
 
 Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
 DryRun = Annotated[bool, Field(description="Only show the diff")]
-_DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has all of it.
+_DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has the rest.
 
 
 def _reply(outcome: Outcome) -> Reply:
     lines = fitting([outcome.summary, *outcome.diff], _DIFF_BYTES if outcome.change else limits.RESULT_BYTES)
     notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
     if len(lines) <= len(outcome.diff):
-        notes.append("diff shortened" + ": get_history with this change has all of it" * bool(outcome.change))
+        notes.append("diff shortened" + ": get_history with this change has more" * bool(outcome.change))
     return Reply.of("\n".join(lines), notes + skipped_notes(outcome.skipped))
 
 
@@ -85,6 +85,7 @@ class ReplaceText(Arguments):
     path: str = Field(".", description="A folder or one file")
     glob: GlobText = None
     regex: bool = Field(False, description="RE2, within one line")
+    include_ignored: bool = Field(False, description="Gitignored paths too")
     dry_run: DryRun = False
 
 
@@ -95,7 +96,7 @@ class ReplaceText(Arguments):
     destructive=True,
 )
 def replace_text(call: Call, given: ReplaceText) -> Reply:
-    query = SearchQuery(given.pattern, given.path, given.glob, given.regex)
+    query = SearchQuery(given.pattern, given.path, given.glob, given.regex, include_ignored=given.include_ignored)
     return _reply(writing.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
 
 

@@ -10,7 +10,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.responses import JSONResponse, Response
 
 from readroom.access.gate import Gate
-from readroom.errors import Denied, Refusal, TooLarge
+from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge, VersionRequired
 from readroom.limits import MB
 from readroom.names import joined, shown
 from readroom.processes.lanes import Lane
@@ -64,8 +64,9 @@ def _described(file: Uploaded) -> dict[str, object]:
 
 async def put(gate: Gate, exchange: Exchange) -> Response:
     headers, path = exchange.request.headers, exchange.request.path_params["path"]
-    version = entity_tags(headers["if-match"])[0] if "if-match" in headers else None
-    async with _closing(Upload(exchange.workspace, version, may_replace=True)) as upload:
+    version = ",".join(entity_tags(headers["if-match"])) if "if-match" in headers else None
+    if_taken = Stale if headers.get("if-none-match") == "*" else VersionRequired
+    async with _closing(Upload(exchange.workspace, version, if_taken=if_taken)) as upload:
         if path.endswith("/") or "content-range" in headers:
             raise Refusal("PUT takes a whole file at its full path, like /files/docs/report.pdf.")
         size = int(headers["content-length"]) if "content-length" in headers else None
@@ -127,7 +128,7 @@ class _Form:
 
 async def post(gate: Gate, exchange: Exchange) -> Response:
     media_type, options = parse_options_header(exchange.request.headers.get("content-type"))
-    async with _closing(Upload(exchange.workspace, None, may_replace=False)) as upload:
+    async with _closing(Upload(exchange.workspace, None, if_taken=Conflict)) as upload:
         if media_type != b"multipart/form-data" or not options.get(b"boundary"):
             raise Refusal("POST takes multipart/form-data, as curl -F file=@NAME sends. For a raw body, use PUT.")
         upload.check_total(int(exchange.request.headers.get("content-length", 0)) - _FORM_OVERHEAD)

@@ -2,15 +2,15 @@
 
 import contextlib
 import errno
+import os
 from collections.abc import Iterator
-from dataclasses import replace
 
 from readroom import limits
 from readroom.errors import Conflict, Denied, Refusal
-from readroom.names import joined
+from readroom.names import joined, shown
 from readroom.policy import OPEN
 from readroom.processes.lanes import check_wanted
-from readroom.storage.disk import content_at
+from readroom.storage.disk import changed_on_host, content_at
 from readroom.storage.steps import State, Step, observe
 from readroom.storage.view import FILE, FOLDER, SPECIAL, Folder, Place
 from readroom.units import counted
@@ -68,16 +68,32 @@ def _paired(workspace: Workspace, source: Place, destination: Place) -> Iterator
         yield (folder, name, kind), new_path
 
 
+def _removal(folder: Folder, name: str) -> Step:
+    path = joined(folder.path, name)
+    state, seen = observe(folder.descriptor, name)
+    if state is None:
+        raise changed_on_host(path)
+    return Step(path, state, None, seen=seen)
+
+
+def _require_removable(folder: Folder) -> None:
+    """Found out later, this would mean putting back all that had been removed by then."""
+    if not os.access(".", os.W_OK, dir_fd=folder.descriptor):
+        raise Denied(f"The folder {shown(folder.path) or '.'} is read-only on the host. Nothing was changed.")
+
+
 def _plan_copy(workspace: Workspace, plan: Plan, source: Place, destination: Place, *, as_move: bool) -> None:
     removals = []
     for (folder, name, _), new_path in _paired(workspace, source, destination):
-        path = joined(folder.path, name)
-        state, seen = observe(folder.descriptor, name)
-        if state:
-            copied = state if as_move else replace(state, mode=(state.mode or 0) & 0o777, uid=None, gid=None)
-            plan.add(Step(new_path, None, copied, content=content_at(workspace.view.root, path)))
-            removals.append(Step(path, state, None, seen=seen))
-    for step in reversed(removals) if as_move else ():
+        removal = _removal(folder, name)
+        state = removal.before
+        if as_move:
+            _require_removable(folder)
+            removals.append(removal)
+        elif state:
+            state = state._replace(mode=(state.mode or 0) & 0o777, uid=None, gid=None, mtime_ns=None)
+        plan.add(Step(new_path, None, state, content=content_at(workspace.view.root, removal.path)))
+    for step in reversed(removals):
         plan.add(step)
 
 
@@ -131,13 +147,12 @@ def delete(workspace: Workspace, path: str, version: str | None, *, recursive: b
             with _source(workspace, path, follow=True) as target:
                 if target.kind != FILE:
                     raise Refusal(f"{place.label} is a folder, and only files have versions.")
-                plan.step_for(target, version, required=False)
+                plan.step_for(target, version)
         for folder, name, _ in _everything(workspace, place):
             if plan.steps and not recursive:
                 raise Conflict(f"{place.label} is a folder that is not empty. Set recursive to delete all of it.")
-            state, seen = observe(folder.descriptor, name)
-            if state:
-                plan.add(Step(joined(folder.path, name), state, None, seen=seen))
+            _require_removable(folder)
+            plan.add(_removal(folder, name))
         plan.steps.reverse()
         change = plan.commit("delete")
     files = sum(step.kind != FOLDER for step in plan.steps)

@@ -25,6 +25,7 @@ class Shared:
     cache: FactCache
     converter: Converter
     walkers: Pool
+    rewriters: Pool  # Apart from the walkers, so that a change never holds the lock while it waits for a search.
 
 
 @dataclass(frozen=True)

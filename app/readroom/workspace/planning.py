@@ -4,21 +4,21 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
 from readroom import limits
-from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge, VersionRequired
+from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge
 from readroom.names import joined, shown
 from readroom.policy import OPEN
 from readroom.processes.lanes import check_wanted
-from readroom.storage import history
-from readroom.storage.steps import LENGTH, State, Step, observe, same
+from readroom.storage.steps import LENGTH, Signature, State, Step, in_place_of, observe, same
 from readroom.storage.view import FILE, FOLDER, Place
-from readroom.units import clipped, time_text
+from readroom.units import clipped
 from readroom.workspace.bound import Workspace
 from readroom.workspace.files import VERSION_DIGITS, stamp
+from readroom.workspace.records import blame
 
 ANY_VERSION = "*"
 
@@ -71,35 +71,21 @@ def require_replaceable(place: Place) -> None:
         raise Denied(f"{place.label} is read-only on the host.")
 
 
-def blame(connection: Connection, path: str, now: State | None) -> str:
-    """Who gave a path its present state."""
-    for change in history.newest_first(connection, path):
-        step = next(step for step in reversed(change.steps) if history.touches(step, path))
-        grown = step.kind == LENGTH and now and step.after and now.size == step.after.size
-        if grown or step.moved_from is not None or same(step.after, now):
-            return f"by {change.who} at {time_text(change.time)} (change={change.id})"
-        break
-    return "on the host, outside readroom"
+def observed(place: Place) -> tuple[State, Signature] | tuple[None, None]:
+    return observe(place.parent.descriptor, place.name) if place.status else (None, None)
 
 
 def check_version(
-    connection: Connection, place: Place, now: State | None, version: str | None, *, required: bool
+    workspace: Workspace, connection: Connection, place: Place, now: State | None, version: str | None
 ) -> None:
+    """`version` may be several, with commas between, as If-Match allows."""
     if version is None:
-        if required and now:
-            raise VersionRequired(
-                f"{place.label} already exists. To replace it, read it and pass its version; to add to it, set append; "
-                "to change a part, use edit_file."
-            )
         return
-    version = version.strip('" ').lower()
-    if now and place.status:
-        large = now.size > limits.HASHED_BYTES
-        if version in (ANY_VERSION, (now.digest or "")[:VERSION_DIGITS], now.digest) or (
-            large and version == stamp(place.status)
-        ):
+    if now and now.digest and place.status:
+        good = {ANY_VERSION, now.digest[:VERSION_DIGITS], now.digest, stamp(place.status)}
+        if any(one.strip('" ').lower() in good for one in version.split(",")):
             return
-    cause = blame(connection, place.path, now)
+    cause = blame(workspace, connection, place.path, now)
     if now is None:
         raise Stale(f"{place.label} does not exist: if it did, it was removed {cause}. Leave out version to create it.")
     raise Stale(
@@ -108,16 +94,13 @@ def check_version(
     )
 
 
-def file_state(data: bytes) -> State:
-    return State(FILE, len(data), hashlib.sha256(data).hexdigest())
-
-
 class Plan:
     """The steps of one change, gathered under the lock."""
 
     def __init__(self, workspace: Workspace, connection: Connection) -> None:
         self.connection = connection
         self.steps: list[Step] = []
+        self.cleanup = contextlib.ExitStack()
         self._workspace = workspace
         self._new_folders: set[str] = set()
 
@@ -137,16 +120,16 @@ class Plan:
             if folder not in self._new_folders:
                 self.add(Step(folder, None, State(FOLDER)))
 
-    def step_for(self, place: Place, version: str | None, *, required: bool) -> Step:
+    def step_for(self, place: Place, version: str | None) -> Step:
         """A step from what is at `place` now, after checking the caller's version of it."""
-        before, seen = observe(place.parent.descriptor, place.name) if place.status else (None, None)
-        check_version(self.connection, place, before, version, required=required)
+        before, seen = observed(place)
+        check_version(self._workspace, self.connection, place, before, version)
         return Step(place.path, before, None, seen=seen)
 
     def put(self, place: Place, step: Step, after: State) -> str:
         """Finish a step from `step_for` as a write, and return the new version."""
         before = step.before
-        step.after = replace(after, mode=before.mode, uid=before.uid, gid=before.gid) if before else after
+        step.after = in_place_of(before, after) if before else after
         if not same(before, after):
             self.add_parents(place)
             self.add(step)
@@ -154,7 +137,7 @@ class Plan:
 
     def put_bytes(self, place: Place, step: Step, data: bytes) -> str:
         step.content = lambda: [data]
-        return self.put(place, step, file_state(data))
+        return self.put(place, step, State(FILE, len(data), hashlib.sha256(data).hexdigest()))
 
     def commit(self, action: str, undoes: str | None = None) -> str | None:
         check_wanted()
@@ -169,4 +152,6 @@ class Plan:
 def planning(workspace: Workspace) -> Iterator[Plan]:
     require_writable(workspace)
     with workspace.shared.journal.locked() as connection:
-        yield Plan(workspace, connection)
+        plan = Plan(workspace, connection)
+        with plan.cleanup:
+            yield plan

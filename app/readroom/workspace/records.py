@@ -11,14 +11,16 @@ from sqlalchemy import Connection
 from readroom import limits
 from readroom.errors import NotFound, Refusal
 from readroom.formats import diffs, kinds
+from readroom.formats.rewriting import BRIEF_BYTES
 from readroom.formats.text import Binary, Text
 from readroom.names import shown
 from readroom.policy import OPEN
+from readroom.processes.lanes import check_wanted
 from readroom.storage import history
 from readroom.storage.history import Change
-from readroom.storage.steps import LENGTH, State, Step
-from readroom.storage.view import FOLDER
-from readroom.units import clipped, size_text
+from readroom.storage.steps import LENGTH, State, Step, same
+from readroom.storage.view import FILE, FOLDER, LINK
+from readroom.units import clipped, size_text, time_text
 from readroom.workspace.bound import Workspace
 
 _PAGE = 50
@@ -38,7 +40,7 @@ class Record(NamedTuple):
 
 
 def _sees(workspace: Workspace, path: str, kind: str) -> bool:
-    return workspace.view.policy.standing(path, kind == FOLDER) == OPEN
+    return workspace.view.policy.standing(path, kind in (FOLDER, LINK)) == OPEN
 
 
 def _visible(workspace: Workspace, steps: list[Step]) -> Iterator[Step]:
@@ -101,22 +103,44 @@ def just_after(workspace: Workspace, change_id: str) -> float:
         return math.nextafter(find_change(workspace, connection, change_id).time, math.inf)
 
 
-def _records(workspace: Workspace, connection: Connection, changes: list[Change], path: str) -> list[Record]:
-    undone_by = history.undone_by(connection, [change.id for change in changes])
-    redone = history.undone_by(connection, list(undone_by.values()))
-    return [
-        Record(
-            change.id,
-            change.time,
-            change.who,
-            change.action,
-            summarise(workspace, [step for step in change.steps if history.touches(step, path)]),
-            change.undoes,
-            None if undone_by.get(change.id) in redone else undone_by.get(change.id),
-            may_undo(workspace, change),
-        )
-        for change in changes
-    ]
+def _seen_changes(
+    workspace: Workspace, connection: Connection, path: str, before: int | None = None, since: float = 0
+) -> Iterator[tuple[Change, list[Step]]]:
+    """Newest first, each change with those of its steps that bear on `path` and that the caller may see."""
+    for change in history.newest_first(connection, path, before=before, since=since):
+        check_wanted()
+        if steps := [step for step in _visible(workspace, change.steps) if history.touches(step, path)]:
+            yield change, steps
+
+
+def blame(workspace: Workspace, connection: Connection, path: str, now: State | None) -> str:
+    """Who gave a path its present state."""
+    for change, steps in islice(_seen_changes(workspace, connection, path), 1):
+        if _leads_to(change, steps[-1], path, now):
+            return f"by {change.who} at {time_text(change.time)} (change={change.id})"
+    return "on the host, outside readroom"
+
+
+def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
+    if step.after and (step.moved_from is not None or (step.after.kind, step.after.digest) == (FILE, None)):
+        # A move records no content, but it leaves the file's time as it was.
+        arrived = (path + "/").startswith(step.path + "/")
+        return bool(now and (now.mtime_ns or 0) <= change.time * 1e9) if arrived else now is None
+    if step.path != path:
+        return now is not None and now.kind == FOLDER
+    if step.kind == LENGTH and now and step.after:
+        return now.size == step.after.size
+    return same(step.after, now)
+
+
+def _record(workspace: Workspace, change: Change, steps: list[Step]) -> Record:
+    summary, allowed = summarise(workspace, steps), may_undo(workspace, change)
+    return Record(change.id, change.time, change.who, change.action, summary, change.undoes, None, allowed)
+
+
+def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
+    undone_by = history.undone_by(connection, [record.id for record in records])
+    return [record._replace(undone_by=undone_by.get(record.id)) for record in records]
 
 
 def recent(workspace: Workspace, path: str, since: float, cursor: str | None) -> tuple[list[Record], bool]:
@@ -131,28 +155,24 @@ def recent(workspace: Workspace, path: str, since: float, cursor: str | None) ->
             path = place.path
     with workspace.shared.journal.database.transaction() as connection:
         before = find_change(workspace, connection, cursor).number if cursor else None
-        changes = (
-            change
-            for change in history.newest_first(connection, path, before=before, since=since)
-            if any(history.touches(step, path) for step in _visible(workspace, change.steps))
-        )
-        page = list(islice(changes, _PAGE + 1))
-        return _records(workspace, connection, page[:_PAGE], path), len(page) > _PAGE
+        seen = _seen_changes(workspace, connection, path, before, since)
+        page = [_record(workspace, *found) for found in islice(seen, _PAGE)]
+        return _with_undos(connection, page), any(seen)
 
 
 def detail(workspace: Workspace, change_id: str, cursor: str | None) -> tuple[Record, list[str], str | None]:
     """A change, a page of its diff, and the cursor for the next page."""
     first_step, _, first_line = (cursor or "0:0").partition(":")
-    if not (first_step.isdecimal() and first_line.isdecimal() and len(first_step + first_line) < 20):
+    if not (first_step.isdecimal() and first_line.isdecimal() and len(first_step + first_line) < 19):
         raise Refusal("The cursor does not belong to this call. Pass the one from `next` unchanged, or leave it out.")
     with workspace.shared.journal.database.transaction() as connection:
         change = find_change(workspace, connection, change_id)
-        record = _records(workspace, connection, [change], "")[0]
+        record = _with_undos(connection, [_record(workspace, change, change.steps)])[0]
     lines: list[str] = []
     skip = int(first_line)
     room = limits.RESULT_BYTES - 4 * len(record.summary) - 400
     for index, step in islice(enumerate(_visible(workspace, change.steps)), int(first_step), None):
-        for number, line in islice(enumerate(_diff(workspace, step)), skip, None):
+        for number, line in enumerate(_diff(workspace, step, skip, room), skip):
             if (room := room - len(line.encode()) - 1) < 0:
                 return record, lines, f"{index}:{number}"
             lines.append(line)
@@ -177,11 +197,14 @@ def _stored_text(workspace: Workspace, path: str, state: State | None) -> str | 
         return None
 
 
-def _diff(workspace: Workspace, step: Step) -> Iterator[str]:
-    yield "--- " + _describe(step)
+def _diff(workspace: Workspace, step: Step, skip: int, room: int) -> list[str]:
+    """The lines after the first `skip`, up to and including the one that passes `room`."""
+    lines = ["--- " + _describe(step)]
     before, after = (_stored_text(workspace, step.path, state) for state in (step.before, step.after))
     if before is None or after is None:
         sizes = " to ".join(size_text(state.size) for state in (step.before, step.after) if state)
-        yield f"({sizes}; no diff for copies, binary files, documents or very large files)"
-    else:
-        yield from diffs.unified(before, after)
+        return [*lines, f"({sizes}; no diff for copies, binary files, documents or very large files)"][skip:]
+    job = before, after, room, max(skip - 1, 0)
+    if max(len(before), len(after)) <= BRIEF_BYTES:
+        return lines[skip:] + diffs.bounded(*job)
+    return lines[skip:] + workspace.shared.walkers.call(diffs.bounded, *job, seconds=workspace.walk_seconds)

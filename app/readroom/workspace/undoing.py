@@ -1,21 +1,21 @@
 """Undoing a change, unless that would discard a later one."""
 
 import os
-from dataclasses import replace
 from typing import NoReturn
 
 from readroom.errors import Conflict
 from readroom.names import joined, shown
+from readroom.policy import OPEN
 from readroom.storage import history, streams
 from readroom.storage.disk import content_at
 from readroom.storage.history import Change
-from readroom.storage.steps import LENGTH, State, Step, observe, same, signature
-from readroom.storage.view import FILE, FOLDER, Place
+from readroom.storage.steps import LENGTH, State, Step, in_place_of, observe, same, signature
+from readroom.storage.view import FILE, FOLDER, Folder, Place, kind_of
 from readroom.workspace import arranging
 from readroom.workspace.bound import Workspace
 from readroom.workspace.files import VERSION_DIGITS
-from readroom.workspace.planning import Outcome, Plan, blame, planning, require_replaceable
-from readroom.workspace.records import find_change, may_undo, summarise
+from readroom.workspace.planning import Outcome, Plan, observed, planning, require_replaceable
+from readroom.workspace.records import blame, find_change, may_undo, summarise
 
 
 def undo(workspace: Workspace, change_id: str) -> Outcome:
@@ -23,6 +23,8 @@ def undo(workspace: Workspace, change_id: str) -> Outcome:
         change = find_change(workspace, plan.connection, change_id)
         if not may_undo(workspace, change):
             raise workspace.view.policy.refusal(f"a part of change {change.id}")
+        if later := history.undone_by(plan.connection, [change.id]).get(change.id):
+            raise Conflict(f"Change {change.id} has already been undone, by change {later}.")
         _Undo(workspace, plan, change).plan()
         new_id = plan.commit("undo", change.id)
     last = plan.steps[-1]
@@ -42,7 +44,7 @@ class _Undo:
         for step in reversed(self._change.steps):
             with self._locate(step.path) as place:
                 if step.moved_from is not None:
-                    self._move_back(place, step.moved_from)
+                    self._move_back(place, step.moved_from, step.kind)
                 elif step.kind == LENGTH:
                     self._restore_length(place, step)
                 elif step.kind == FOLDER:
@@ -53,20 +55,32 @@ class _Undo:
             self._refuse(self._change.steps[-1].path, State(FOLDER))
 
     def _locate(self, path: str) -> Place:
-        place = self._workspace.view.locate(path, follow=False)
-        if place.path != path and place.status is None:  # A folder on the way has become a link.
-            place.parent.close()
-            self._refuse(path, None)
-        return place
+        """By the recorded names exactly: a link or a look-alike name that has appeared since is something else."""
+        view = self._workspace.view
+        *above, name = path.split("/")
+        folder = Folder(view.root.open_top(), "", view.policy.top)
+        try:
+            for part in above:
+                status = view.status(folder, part)
+                if status is None and folder.descriptor is None:
+                    raise Conflict(f"Change {self._change.id} was in {shown(part)}, which is no longer served.")
+                if status is None:
+                    return Place(folder, path, shown(path), None, OPEN)
+                if kind_of(status) != FOLDER:
+                    self._refuse(joined(folder.path, part), observe(folder.descriptor, part)[0])
+                standing = view.policy.step(folder.standing, folder.path, part, True) or OPEN
+                with folder:
+                    folder = view.enter(folder, part, standing)
+            return Place(folder, path, shown(path), view.status(folder, name), OPEN)
+        except BaseException:
+            folder.close()
+            raise
 
     def _refuse(self, path: str, now: State | None) -> NoReturn:
-        connection, change_id = self._plan.connection, self._change.id
-        later = history.undone_by(connection, [change_id]).get(change_id)
-        if later and not history.undone_by(connection, [later]):
-            raise Conflict(f"Change {change_id} has already been undone, by change {later}.")
+        cause = blame(self._workspace, self._plan.connection, path, now)
         raise Conflict(
-            f"Undoing {change_id} would discard a later change: {shown(path)} was changed "
-            f"{blame(connection, path, now)}. Nothing was changed. Undo the later change first, or edit the file."
+            f"Undoing {self._change.id} would discard a later change: {shown(path)} was changed {cause}. "
+            "Nothing was changed. Undo the later change first, or edit the file."
         )
 
     def _add(self, place: Place, step: Step) -> None:
@@ -76,18 +90,17 @@ class _Undo:
             self._vacated.add(step.path)
         self._plan.add(step)
 
-    def _move_back(self, place: Place, origin_path: str) -> None:
+    def _move_back(self, place: Place, origin_path: str, kind: str) -> None:
         with self._locate(origin_path) as origin:
-            if origin.status or not place.status:
-                self._refuse(
-                    origin.path if origin.status else place.path, self._state(origin if origin.status else place)
-                )
+            if origin.status or place.kind != kind:
+                changed = origin if origin.status else place
+                self._refuse(changed.path, self._state(changed))
             self._plan.add_parents(origin)
             arranging.plan_rename(self._workspace, self._plan, place, origin)
         self._vacated.add(place.path)
 
     def _state(self, place: Place) -> State | None:
-        return observe(place.parent.descriptor, place.name)[0] if place.status else None
+        return observed(place)[0]
 
     def _restore_length(self, place: Place, step: Step) -> None:
         inverse, now = step.inverse(self._workspace.shared.journal.versions), step.after
@@ -115,12 +128,12 @@ class _Undo:
                     self._add(place, Step(step.path, self._state(place), None))
 
     def _restore(self, place: Place, step: Step) -> None:
-        now, seen = observe(place.parent.descriptor, place.name) if place.status else (None, None)
+        now, seen = observed(place)
         if not same(now, step.after):
             self._refuse(place.path, now)
         inverse = step.inverse(self._workspace.shared.journal.versions)
-        inverse.before, inverse.seen = now, seen
+        inverse.before, inverse.seen, inverse.in_place = now, seen, False
         if now and inverse.after:
             require_replaceable(place)
-            inverse.after = replace(inverse.after, mode=now.mode, uid=now.uid, gid=now.gid)
+            inverse.after = in_place_of(now, inverse.after)
         self._add(place, inverse)

@@ -4,15 +4,22 @@ import threading
 from dataclasses import dataclass
 
 from readroom import limits
-from readroom.errors import Conflict, TooLarge, VersionRequired
+from readroom.errors import Conflict, Refusal, TooLarge
 from readroom.names import shown
 from readroom.storage.disk import content_at
 from readroom.storage.staging import StagedFile, Staging
-from readroom.storage.steps import State, observe
+from readroom.storage.steps import State
 from readroom.storage.view import FILE, Place
 from readroom.units import size_text
 from readroom.workspace.bound import Workspace
-from readroom.workspace.planning import check_version, locate_target, planning, require_replaceable, require_writable
+from readroom.workspace.planning import (
+    check_version,
+    locate_target,
+    observed,
+    planning,
+    require_replaceable,
+    require_writable,
+)
 
 
 @dataclass
@@ -26,12 +33,13 @@ class Uploaded:
 class Upload:
     """Each method blocks. The caller closes the upload, whatever happened."""
 
-    def __init__(self, workspace: Workspace, version: str | None, *, may_replace: bool) -> None:
+    def __init__(self, workspace: Workspace, version: str | None, *, if_taken: type[Refusal]) -> None:
+        """Without a `version`, a file that exists is refused with `if_taken`."""
         require_writable(workspace)
         self.files: list[Uploaded] = []
         self._workspace = workspace
         self._version = version
-        self._may_replace = may_replace
+        self._if_taken = if_taken
         self._staging: Staging | None = None
         self._total = 0
         self._busy = threading.Lock()  # A cancelled request closes the upload while its last write may still run.
@@ -42,10 +50,10 @@ class Upload:
 
     def _check_target(self, place: Place) -> None:
         require_replaceable(place)
-        if place.status and not self._may_replace:
-            raise Conflict(f"{place.label} already exists. Nothing was uploaded. To replace it, use PUT with If-Match.")
         if place.status and self._version is None:
-            raise VersionRequired(f"{place.label} already exists. To replace it, send its version in If-Match.")
+            raise self._if_taken(
+                f"{place.label} already exists. Nothing was uploaded. To replace it, PUT with its version in If-Match."
+            )
 
     def begin(self, path: str, size: int | None) -> None:
         """Start the next file. What can be refused before its bytes arrive is refused now."""
@@ -59,15 +67,16 @@ class Upload:
             if any(file.path == place.path for file in self.files):
                 raise Conflict(f"The upload holds {shown(place.path)} twice.")
             if self._version is not None:
-                now = observe(place.parent.descriptor, place.name)[0] if place.status else None
+                now = observed(place)[0]
                 with workspace.shared.journal.database.transaction() as connection:
-                    check_version(connection, place, now, self._version, required=True)
+                    check_version(workspace, connection, place, now, self._version)
             if self.files:
                 self.files[-1].staged.close(flush=True)
             self._staging = self._staging or Staging(
                 workspace.view.root, workspace.shared.upload_markers, place.parent.path
             )
-            self.files.append(Uploaded(place.path, self._staging.add()))
+            # The file that it replaces may be private, and passes on its mode only at the end.
+            self.files.append(Uploaded(place.path, self._staging.add(private=bool(place.status))))
 
     def write(self, data: bytes) -> None:
         file = self.files[-1]
@@ -84,7 +93,7 @@ class Upload:
                 for file in self.files:
                     with locate_target(self._workspace, file.path) as place:
                         self._check_target(place)
-                        step = plan.step_for(place, self._version, required=True)
+                        step = plan.step_for(place, self._version)
                         step.uploaded = file.staged.path
                         step.content = content_at(self._workspace.view.root, file.staged.path)
                         file.version = plan.put(

@@ -1,41 +1,31 @@
 """Writing, appending to and editing one file, and replacing text across many."""
 
 import hashlib
-import json
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
+from functools import cached_property
 
 from readroom import limits
-from readroom.errors import Conflict, Refusal, TooLarge, Unreadable
-from readroom.formats import diffs, edits, kinds
+from readroom.errors import TooLarge, VersionRequired
+from readroom.formats import rewriting
 from readroom.formats.edits import Edit
 from readroom.formats.encodings import UTF8
 from readroom.formats.kinds import Kind
-from readroom.formats.patterns import Pattern
-from readroom.formats.styles import Style, decode_for_change, style_of, with_line_end
+from readroom.formats.rewriting import Edits, Job, Replacement, Rewritten, check_content, not_text
+from readroom.formats.styles import Style, style_of, with_line_end
 from readroom.formats.text import Binary
 from readroom.names import shown
 from readroom.storage import streams
-from readroom.storage.disk import content_at
+from readroom.storage.disk import changed_on_host, content_at
 from readroom.storage.steps import LENGTH, State, Step, signature
 from readroom.storage.view import FILE, Place
 from readroom.units import counted, size_text
 from readroom.workspace import exploring
 from readroom.workspace.bound import Workspace
 from readroom.workspace.files import VERSION_DIGITS, OpenFile
-from readroom.workspace.planning import (
-    Outcome,
-    Plan,
-    file_state,
-    locate_target,
-    planning,
-    require_replaceable,
-    require_writable,
-)
+from readroom.workspace.planning import Outcome, Plan, locate_target, planning, require_replaceable, require_writable
 from readroom.workspace.search_share import SearchQuery
-
-Rewrite = Callable[[str, str], tuple[str, int]]  # From text and its line end, to new text and a count.
 
 _PLAIN = Style(UTF8, "")
 _HASHED_AFTER_APPEND = limits.MB
@@ -45,34 +35,15 @@ def _open(workspace: Workspace, place: Place) -> OpenFile:
     return OpenFile(*workspace.view.open_file(place), place.path, place.label, workspace.shared.cache)
 
 
-def _not_text(label: str, kind: Kind | None) -> Refusal:
-    return Unreadable(
-        f"{label} is {f'in {kind} format' if kind else 'a binary file'}, and plain text would corrupt it. "
-        "Write the text to a .md or .txt file, or send the whole file in base64."
-    )
-
-
-def _check_content(path: str, data: bytes) -> None:
-    """Refuse text under a name that promises a document."""
-    kind = kinds.kind_of(path, data[:16])
-    if kind is Kind.NOTEBOOK:
-        try:
-            json.loads(data)
-        except (ValueError, RecursionError):
-            raise Unreadable(f"{shown(path)} must hold a notebook's JSON. read_file with raw=true shows it.") from None
-    elif kind and not kinds.is_container(data):
-        raise _not_text(shown(path), kind)
-
-
 def _stored_style(file: OpenFile, content: str, *, append: bool) -> Style:
     """How text that goes into an existing file must be stored."""
     rewritable = file.kind is Kind.NOTEBOOK or (file.kind is Kind.RTF and content.startswith("{\\rtf"))
     if file.kind and (append or not rewritable):
-        raise _not_text(file.label, file.kind)
+        raise not_text(file.label, file.kind)
     try:
         text = file.text()
     except Binary:
-        raise _not_text(file.label, None) from None
+        raise not_text(file.label, None) from None
     if not content.isascii():
         text.settle_encoding(limits.HASHED_BYTES)
     return style_of(text)
@@ -91,11 +62,16 @@ def write(workspace: Workspace, path: str, content: str | bytes, version: str | 
             text = with_line_end(data.removeprefix("\ufeff") if style.encoding.bom else data, style.line_end)
             data = (b"" if append else style.encoding.bom) + style.encode(text, place.label)
             if not append:
-                _check_content(place.path, data)
+                check_content(place.path, data)
         if append:
             new_version = _append(workspace, plan, place, data, version)
+        elif place.status and version is None:
+            raise VersionRequired(
+                f"{place.label} already exists. To replace it, read it and pass its version; to add to it, set append; "
+                "to change a part, use edit_file."
+            )
         else:
-            new_version = plan.put_bytes(place, plan.step_for(place, version, required=True), data)
+            new_version = plan.put_bytes(place, plan.step_for(place, version), data)
         change = plan.commit("append" if append else "write")
     verb = "Appended to" if append else "Replaced" if place.status else "Created"
     summary = f"{verb} {place.label} ({size_text(len(data))})." if change else f"{place.label} is unchanged."
@@ -113,11 +89,11 @@ def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version
 
     # Appending in place would also change the file under its other names, which may be outside the workspace.
     if status.st_nlink > 1:
-        step = plan.step_for(place, version, required=False)
+        step = plan.step_for(place, version)
         step.content = whole
         return plan.put(place, step, State(FILE, size + len(data), streams.digest_of(whole())))
     if version is not None:
-        plan.step_for(place, version, required=False)
+        plan.step_for(place, version)
     if data:
         longer = State(LENGTH, size + len(data), hashlib.sha256(data).hexdigest())
         seen = signature(status) if version else None  # A log that the host also appends to is no conflict.
@@ -125,101 +101,96 @@ def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version
     return streams.digest_of(whole())[:VERSION_DIGITS] if version or size <= _HASHED_AFTER_APPEND else None
 
 
-def _rewrite(
-    workspace: Workspace, plan: Plan, path: str, version: str | None, rewrite: Rewrite
-) -> tuple[int, str, str, str]:
-    """Add a step that rewrites a file's text. Return the count, the new version, and the text before and after."""
-    workspace.view.find(path).parent.close()
-    with locate_target(workspace, path) as place, _open(workspace, place) as file:
-        if file.kind not in (None, Kind.NOTEBOOK):
-            raise _not_text(place.label, file.kind)
-        if file.size > limits.EDITED_BYTES:
-            raise TooLarge(
-                f"{place.label} is over {size_text(limits.EDITED_BYTES)}, too large to edit. Upload a new copy."
-            )
-        step = plan.step_for(place, version, required=False)
-        data = file.whole()
-        if step.before is None or file_state(data).digest != step.before.digest:
-            raise Conflict(f"{place.label} changed on the host during the call. Nothing was changed. Try again.")
-        try:
-            before, style = decode_for_change(data, place.label)
-        except Binary:
-            raise _not_text(place.label, None) from None
-        after, count = rewrite(before, style.line_end)
-        if after != before:
-            require_replaceable(place)
-            data = style.encoding.bom + style.encode(after, place.label)
-            _check_content(place.path, data)
-        return count, plan.put_bytes(place, step, data), before, after
+class _Rewriter:
+    """Adds steps that rewrite the text of files to a plan."""
 
+    def __init__(self, workspace: Workspace, plan: Plan) -> None:
+        self._workspace = workspace
+        self._plan = plan
 
-def edit(workspace: Workspace, path: str, wanted: Sequence[Edit], version: str | None, *, dry_run: bool) -> Outcome:
-    def apply_all(text: str, line_end: str) -> tuple[str, int]:
-        for number, one in enumerate(wanted, 1):
-            try:
-                text = edits.apply_edit(text, one, line_end)
-            except Refusal as refusal:
-                which = (
-                    f"Edit {number} of {len(wanted)} failed, so none was made"
-                    if len(wanted) > 1
-                    else "Nothing was changed"
+    @cached_property
+    def _scratch(self) -> int:
+        return self._plan.cleanup.enter_context(self._workspace.shared.journal.versions.scratch()).fileno()
+
+    def add(self, path: str, version: str | None, rewrite: Edits | Replacement, diff_characters: int) -> Rewritten:
+        workspace = self._workspace
+        workspace.view.find(path).parent.close()
+        with locate_target(workspace, path) as place, _open(workspace, place) as file:
+            if file.kind not in (None, Kind.NOTEBOOK):
+                raise not_text(place.label, file.kind)
+            if file.size > limits.EDITED_BYTES:
+                raise TooLarge(
+                    f"{place.label} is over {size_text(limits.EDITED_BYTES)}, too large to edit. Upload a new copy."
                 )
-                raise type(refusal)(f"{which}: {refusal}") from None
-        return text, len(wanted)
+            step = self._plan.step_for(place, version)
+            rewritten, step.content = self._rewrite(file, Job(place.path, rewrite, diff_characters))
+            if step.before is None or rewritten.old_digest != step.before.digest:
+                raise changed_on_host(place.path)
+            if rewritten.digest != rewritten.old_digest:
+                require_replaceable(place)
+            self._plan.put(place, step, State(FILE, rewritten.size, rewritten.digest))
+        return rewritten
 
+    def _rewrite(self, file: OpenFile, job: Job) -> tuple[Rewritten, streams.Content]:
+        if isinstance(job.rewrite, Edits) and job.rewrite.is_brief(file.size):
+            rewritten, data = rewriting.rewrite(file.whole(), job)
+            return rewritten, lambda: [data]
+        scratch, seconds = self._scratch, self._workspace.walk_seconds
+        start = os.fstat(scratch).st_size
+        rewritten = self._workspace.shared.rewriters.call(
+            rewriting.rewrite_onto, file.size, job, seconds=seconds, descriptors=[file.descriptor, scratch]
+        )
+        end = start + rewritten.size
+        return rewritten, lambda: streams.chunks(scratch, start, end)
+
+
+def edit(workspace: Workspace, path: str, wanted: list[Edit], version: str | None, *, dry_run: bool) -> Outcome:
     with planning(workspace) as plan:
-        _, new_version, before, after = _rewrite(workspace, plan, path, version, apply_all)
+        rewritten = _Rewriter(workspace, plan).add(path, version, Edits(wanted), limits.RESULT_BYTES)
         change = None if dry_run else plan.commit("edit")
+    new_version = rewritten.digest[:VERSION_DIGITS]
     if not plan.steps:
         return Outcome("The edits leave the file as it is. Line ends follow the file.", None, new_version)
     label = shown(plan.steps[0].path)
     summary = f"Dry run: {label} was not changed." if dry_run else f"Edited {label}."
-    return Outcome(summary, change, None if dry_run else new_version, diffs.bounded(before, after, limits.RESULT_BYTES))
+    return Outcome(summary, change, None if dry_run else new_version, rewritten.diff)
+
+
+def _by_line(query: SearchQuery) -> SearchQuery:
+    """A search that finds at least the files that the query matches. Search goes by line, and a literal may not."""
+    if query.regex:
+        return query
+    longest = max(query.pattern.replace("\r\n", "\n").split("\n"), key=len)[: limits.PATTERN_CHARACTERS]
+    return query._replace(pattern=longest or "^", regex=not longest)
 
 
 def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, dry_run: bool) -> Outcome:
     require_writable(workspace)
-    rewrite: Rewrite
-    if query.regex:
-        rewrite = edits.regex_replacer(Pattern(query.pattern, True, False), replacement)
-    else:
-        rewrite = partial(_replace_literal, query.pattern, replacement)
-        # Search goes by line, so it looks for the longest one.
-        query = query._replace(
-            pattern=max(query.pattern.replace("\r\n", "\n").split("\n"), key=len)[: limits.PATTERN_CHARACTERS]
-        )
-    matches = exploring.search(workspace, query._replace(files_only=True), sys.maxsize, documents=False)
+    matches = exploring.search(workspace, _by_line(query)._replace(files_only=True), sys.maxsize, documents=False)
     if matches.cursor:
         raise TooLarge("There are too many files to look through in time. Nothing was changed. Narrow path or glob.")
-    total, size, room, version = 0, 0, limits.RESULT_BYTES, None
+    rewrite = Replacement(query.pattern, replacement, query.regex)
+    matched, total, size, room, version = 0, 0, 0, limits.RESULT_BYTES, None
     diff: list[str] = []
     with planning(workspace) as plan:
+        rewriter = _Rewriter(workspace, plan)
         for found in matches.found:
-            count, new_version, before, after = _rewrite(workspace, plan, found.path, None, rewrite)
-            if after == before:
-                continue
-            total, size, version = total + count, size + len(after), new_version
+            rewritten = rewriter.add(found.path, None, rewrite, room)
+            matched, size = matched + rewritten.places, size + rewritten.size
             if size > limits.REPLACED_BYTES:
                 raise TooLarge(
                     f"The files hold over {size_text(limits.REPLACED_BYTES)}. Nothing was changed. Narrow path or glob."
                 )
+            if rewritten.digest == rewritten.old_digest:
+                continue
+            total, version = total + rewritten.places, rewritten.digest[:VERSION_DIGITS]
             if room > 0:
-                lines = [
-                    f"--- {shown(found.path)} ({counted(count, 'replacement')})",
-                    *diffs.bounded(before, after, room),
-                ]
+                lines = [f"--- {shown(found.path)} ({counted(rewritten.places, 'replacement')})", *rewritten.diff]
                 diff, room = diff + lines, room - sum(map(len, lines))
         change = None if dry_run else plan.commit("replace")
-    amount = f"{counted(total, 'replacement')} in {counted(len(plan.steps), 'file')}"
-    summary = (
-        "No matches. Nothing was changed."
-        if not total
-        else f"Dry run: would make {amount}."
-        if dry_run
-        else f"Made {amount}."
-    )
+    if total:
+        amount = f"{counted(total, 'replacement')} in {counted(len(plan.steps), 'file')}"
+        summary = f"Dry run: would make {amount}." if dry_run else f"Made {amount}."
+    else:
+        summary = f"{'The replacement equals every match' if matched else 'No matches'}. Nothing was changed."
     return Outcome(summary, change, version if change and len(plan.steps) == 1 else None, diff, matches.skipped)
-
-
-def _replace_literal(old: str, new: str, text: str, line_end: str) -> tuple[str, int]:
-    return edits.replace_every(text, old, new, line_end)
