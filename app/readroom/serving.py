@@ -3,13 +3,16 @@
 import contextlib
 import errno
 import gc
+import multiprocessing
 import os
 import resource
 import shlex
 import signal
+import signal
 import socket
 import sys
 import tempfile
+import threading
 from functools import partial
 
 import uvicorn
@@ -69,8 +72,16 @@ def _announce(service: Service, local_url: str) -> None:
         log(event="start", version=__version__, url=url + "/mcp", listening=local_url, mode=mode, owner_token=hint)
 
 
+def _stop_with_supervisor() -> None:
+    """A worker that outlived a killed supervisor would keep the port, and nothing would stop it."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
 def _worker_app(settings: Settings) -> Starlette:
     _tune_process()
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     return build_app(Service(settings))
 
 

@@ -43,6 +43,14 @@ def wait_for(condition, seconds=20):
     return value
 
 
+def peak_memory(pid):
+    """The most that a process has held, in bytes. Off Linux, what it holds now."""
+    status = Path(f"/proc/{pid}/status")
+    if not status.exists():
+        return psutil.Process(pid).memory_info().rss
+    return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
+
+
 def write_tree(root, files):
     """`files` maps paths to text or bytes."""
     for path, content in files.items():
@@ -182,11 +190,7 @@ class Server:
         return socket.create_connection(("127.0.0.1", self.port), timeout=60)
 
     def peak_memory(self):
-        """The most that the serving process has held, in bytes. Off Linux, what it holds now."""
-        status = Path(f"/proc/{self.process.pid}/status")
-        if not status.exists():
-            return psutil.Process(self.process.pid).memory_info().rss
-        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
+        return peak_memory(self.process.pid)
 
     def kill(self):
         os.killpg(self.process.pid, signal.SIGKILL)

@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from readroom.callers import Caller
 from readroom.calls import Recorded
-from readroom.config import Settings
+from readroom.config import Settings, http_url
 from readroom.errors import Busy, Refusal
 from readroom.processes.lanes import Abandoned, Lane
 from readroom.service import Service
@@ -31,7 +31,7 @@ def base_url(settings: Settings, scope: Scope) -> str:
     """The Host header only ever shapes a URL that goes back to the client that sent it."""
     host = header(scope, b"host") or ""
     well_formed = re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?", host, re.ASCII)
-    return settings.public_url or (f"{scope['scheme']}://{host}" if well_formed else settings.local_url)
+    return settings.public_url or (f"{scope['scheme']}://{host}" if well_formed else http_url(*scope["server"]))
 
 
 async def hung_up(receive: Receive) -> None:
