@@ -10,7 +10,7 @@ import os
 from typing import NamedTuple
 
 from readroom import limits
-from readroom.errors import Refusal, Unreadable
+from readroom.errors import Refusal, Unreadable, explain
 from readroom.formats import diffs, edits, kinds
 from readroom.formats.edits import Edit
 from readroom.formats.kinds import Kind
@@ -101,6 +101,9 @@ def rewrite(data: bytes, job: Job) -> tuple[Rewritten, bytes]:
 def rewrite_onto(source: int, scratch: int, size: int, job: Job) -> Rewritten:
     """For a child: add the new bytes to the end of the file `scratch`."""
     rewritten, new = rewrite(os.pread(source, size, 0), job)
-    with open(scratch, "ab", closefd=False) as file:
-        file.write(new)
+    try:
+        with open(scratch, "ab", closefd=False) as file:
+            file.write(new)
+    except OSError as error:
+        raise explain(error, "prepare the new content in the server's state folder") from None
     return rewritten

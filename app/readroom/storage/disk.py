@@ -224,11 +224,7 @@ class Disk:
     def roll_back(self, steps: list[Step]) -> None:
         """Goes by what is on the disk, so it also serves after a crash, and can itself be interrupted."""
         for step in steps:
-            if step.kind == FOLDER and step.after and step.after.mode and not step.after.mode & 0o200:
-                # The copy of a read-only folder has to be emptied.
-                with contextlib.suppress(*GONE), _opened(self._root, step.path, FOLDER_FLAGS) as descriptor:
-                    _give_attributes(descriptor, State(FOLDER, mode=0o700))
-            elif step.kind == FILE:
+            if step.kind == FILE:
                 with contextlib.suppress(*GONE), parent_of(self._root, step.path) as (folder, _):
                     if _status(folder, self._temporary(step)):
                         os.unlink(self._temporary(step), dir_fd=folder)

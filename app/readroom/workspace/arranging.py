@@ -91,7 +91,9 @@ def _plan_copy(workspace: Workspace, plan: Plan, source: Place, destination: Pla
             _require_removable(folder)
             removals.append(removal)
         elif state:
-            state = state._replace(mode=(state.mode or 0) & 0o777, uid=None, gid=None, mtime_ns=None)
+            # A copied folder is writable, or the copy could not be undone.
+            mode = (state.mode or 0) & 0o777 | 0o700 * (state.kind == FOLDER)
+            state = state._replace(mode=mode, uid=None, gid=None, mtime_ns=None)
         plan.add(Step(new_path, None, state, content=content_at(workspace.view.root, removal.path)))
     for step in reversed(removals):
         plan.add(step)
