@@ -107,6 +107,15 @@ def test_an_unknown_client_is_refused_with_the_known_ones():
     assert all(client in done.stderr for client in PARSERS)
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_clients_token_left_in_the_shell_does_not_become_the_owners(root, tmp_path, workers):
+    state = ["--state-dir", tmp_path / "state"]
+    token = run_cli("token", "add", "reader", *state).stdout.strip()
+    done = run_cli("serve", root, "--port", 0, "--workers", workers, *state, READROOM_TOKEN=token)
+    assert done.returncode != 0
+    assert done.stderr == "readroom: READROOM_TOKEN holds the token of reader, who would become the owner. Unset it.\n"
+
+
 def test_the_manual_shows_what_the_command_prints():
     manual = (Path(__file__).parents[1] / "docs/clients.md").read_text()
     assert [name for name, snippet in snippets("http://127.0.0.1:8000").items() if snippet.text not in manual] == []

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from readroom import limits
 from readroom.access.grants import Grants
-from readroom.access.signing import Signer
+from readroom.access.signing import Signer, digest_of
 from readroom.access.tokens import Tokens
 from readroom.callers import Caller
 from readroom.config import Settings
@@ -77,7 +77,11 @@ class Service:
         return Workspace(View(self._root, policy_for(replace(self._rules, scope=caller.paths))), caller, self._shared)
 
     def owner_token(self) -> str:
-        return self.settings.owner_token or self._state.owner_token()
+        given = self.settings.owner_token
+        # Clients read the same variable, so a shell may well hold a limited token in it.
+        if given and (person := self.tokens.by_digest(digest_of(given))):
+            raise Refusal(f"READROOM_TOKEN holds the token of {person.name}, who would become the owner. Unset it.")
+        return given or self._state.owner_token()
 
     def record_address(self, local_url: str) -> None:
         with contextlib.suppress(Refusal), using_state("record the address"):

@@ -272,6 +272,17 @@ def test_a_grant_from_a_read_only_server_stays_read_only(serve, http):
     assert not opens(client, token), "turning OAuth off ends it"
 
 
+def test_a_new_owners_token_ends_the_old_ones_clients(serve, http):
+    port = free_port()
+    first = serve(*oauth_options(port), port=port)
+    client = OAuthClient(first.url, http)
+    tokens = client.sign_in(OWNER_TOKEN)
+    first.stop()
+    serve(*oauth_options(port), port=port, token="another-owner-token-0123456789")
+    assert not opens(client, tokens["access_token"])
+    assert error_of(client.refresh(tokens["refresh_token"])) == "invalid_grant"
+
+
 def test_only_a_persons_own_token_gives_consent(client):
     for token in ("wrong", "", "é\0", client.sign_in(OWNER_TOKEN)["access_token"]):
         response = client.consent(token, read_only="on")
