@@ -8,7 +8,6 @@ import os
 import resource
 import shlex
 import signal
-import signal
 import socket
 import sys
 import tempfile
