@@ -9,7 +9,7 @@ NODE_PACKAGES := tests/node/node_modules/.installed
 # Without npm, the tests that need its packages skip and say so.
 OPTIONAL_NODE_PACKAGES := $(if $(shell command -v npm),$(NODE_PACKAGES))
 
-.PHONY: help install serve test coverage lint bench
+.PHONY: help install serve test coverage lint bench docs
 
 help:
 	@echo 'make serve     serve DIR (.), with the options in ARGS'
@@ -17,7 +17,8 @@ help:
 	@echo 'make test      run the tests, with the pytest arguments in ARGS'
 	@echo 'make coverage  run the tests and report branch coverage'
 	@echo 'make lint      check style, types and layers'
-	@echo 'make bench     run the benchmarks (needs Node.js)'
+	@echo 'make bench     run the benchmarks (needs Node.js and ripgrep)'
+	@echo 'make docs      rewrite the tool reference'
 
 install: .venv/.runtime
 
@@ -41,6 +42,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev $(NODE_PACKAGES)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.support.tool_reference
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.12 ...")'

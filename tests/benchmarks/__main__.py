@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.benchmarks import report
 
-PARTS = ("reads", "trees", "logs", "tools", "transports")
+PARTS = ("reads", "trees", "logs", "tools", "history", "transports")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"No part is named {unknown.pop()}. The parts are: {' '.join(PARTS)}.")

@@ -41,8 +41,8 @@ class Running:
         with contextlib.suppress(psutil.TimeoutExpired):
             self.process.wait(15)
 
-    def connect(self, revision=MODERN):
-        return Connection(self.port, OWNER_TOKEN, revision, handshake=self.is_baseline)
+    def connect(self, revision=MODERN, token=OWNER_TOKEN):
+        return Connection(self.port, token, revision, handshake=self.is_baseline)
 
     def _family(self):
         return [self.process, *self.process.children(recursive=True)]

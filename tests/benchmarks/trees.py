@@ -70,10 +70,7 @@ def reads_beside_heavy_work(root, server):
         assert "[page 300]" in connection.call("read_file", path="book.pdf", pages="300")[0]
 
     def put(connection, turn):
-        connection.socket.sendall(
-            connection.http("PUT", f"/files/up{turn}.zip").replace(b": 0\r", b": %d\r" % len(upload))
-        )
-        connection.exchange(upload)
+        connection.upload(f"/files/up{turn}.zip", upload)
 
     def repeat(work):
         with server.connect() as connection:

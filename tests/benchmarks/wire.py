@@ -84,6 +84,10 @@ class Connection:
         assert self._parser.get_status_code() < 300, self.body
         return self.body
 
+    def upload(self, target, data):
+        self.socket.sendall(f"PUT {target} HTTP/1.1\r\n{self._fixed}Content-Length: {len(data)}\r\n\r\n".encode())
+        return self.exchange(data)
+
     def rpc(self, method, params):
         return result_of(self.exchange(self.request(method, params)))
 
