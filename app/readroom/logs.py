@@ -5,15 +5,21 @@ import json
 import logging
 import os
 import time
+from functools import lru_cache
 
 from readroom.errors import ChildFailure, trace_of
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
+@lru_cache(maxsize=1)
+def _second_text(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
+
+
 def log(**fields: object) -> None:
-    now = time.time()
-    stamp = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1000):03d}Z"
+    second, millisecond = divmod(time.time_ns() // 1_000_000, 1000)
+    stamp = f"{_second_text(second)}.{millisecond:03d}Z"
     with contextlib.suppress(OSError):  # A closed or full log must not fail a call that has already taken effect.
         os.write(2, _encode({"time": stamp, **fields}).encode() + b"\n")
 

@@ -53,13 +53,14 @@ def build_app(service: Service) -> Starlette:
     middleware = [
         Middleware(Origins, settings),
         Middleware(Authentication, gate, service.signer, [route.path for route in public], oauth_url),
+        Middleware(streamable.ahead_of),
     ]
     if settings.path_prefix:
         middleware.insert(0, Middleware(StripPrefix, settings.path_prefix, [route.path for route in routes]))
 
     @contextlib.asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
-        async with service.running(), streamable.manager.run():
+        async with service.running(), streamable.running():
             gc.freeze()  # What exists by now lives for ever, and need not be scanned again.
             yield
 

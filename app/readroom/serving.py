@@ -3,22 +3,16 @@
 import contextlib
 import errno
 import gc
-import multiprocessing
-import os
 import resource
 import shlex
 import signal
 import socket
 import sys
-import tempfile
-import threading
 from functools import partial
 
 import uvicorn
-from starlette.applications import Starlette
-from uvicorn.supervisors import Multiprocess
 
-from readroom import __version__
+from readroom import __version__, workers
 from readroom.config import Settings, http_url
 from readroom.errors import Refusal
 from readroom.logs import capture_library_logs, log
@@ -41,10 +35,11 @@ def _tune_process() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
 
-def _listen(settings: Settings) -> socket.socket:
+def _listen(settings: Settings) -> list[socket.socket]:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=workers.BACKLOG)
+        return workers.listeners_for(listener, settings.workers)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Refusal(f"Port {settings.port} is already in use. Choose another with --port.") from None
@@ -71,51 +66,40 @@ def _announce(service: Service, local_url: str) -> None:
         log(event="start", version=__version__, url=url + "/mcp", listening=local_url, mode=mode, owner_token=hint)
 
 
-def _stop_with_supervisor() -> None:
-    """A worker that outlived a killed supervisor would keep the port, and nothing would stop it."""
-    if supervisor := multiprocessing.parent_process():
-        supervisor.join()
-        os.kill(os.getpid(), signal.SIGTERM)
+def _run(service: Service, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        build_app(service),
+        loop="uvloop",
+        http=GuardedProtocol,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        access_log=False,  # It would hold the signatures of links.
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    uvicorn.Server(config).run([listener])
 
 
-def _worker_app(settings: Settings) -> Starlette:
+def _run_worker(settings: Settings, listener: socket.socket) -> None:
     _tune_process()
-    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
-    return build_app(Service(settings))
+    _run(Service(settings), listener)
 
 
 def serve_http(settings: Settings) -> None:
     _tune_process()
     service = Service(settings)
-    with _listen(settings) as listener:
-        local_url = http_url(settings.host, listener.getsockname()[1])
-        service.record_address(local_url)
-        _announce(service, local_url)
-        config = uvicorn.Config(
-            partial(build_app, service) if settings.workers == 1 else partial(_worker_app, settings),
-            factory=True,
-            workers=settings.workers,
-            loop="uvloop",
-            http=GuardedProtocol,
-            ws="none",
-            lifespan="on",
-            log_config=None,
-            access_log=False,  # It would hold the signatures of links.
-            server_header=False,
-            proxy_headers=False,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-            timeout_worker_healthcheck=60,
-        )
-        if settings.workers == 1:
-            uvicorn.Server(config).run([listener])
-            return
+    listeners = _listen(settings)
+    local_url = http_url(settings.host, listeners[0].getsockname()[1])
+    service.record_address(local_url)
+    _announce(service, local_url)
+    if settings.workers == 1:
+        _run(service, listeners[0])
+    else:
         service.close()
-        # Workers would otherwise import from the working folder, which callers may be able to write to.
-        os.environ["PYTHONSAFEPATH"] = "1"
-        with tempfile.TemporaryDirectory(prefix="readroom-metrics-") as metrics_folder:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
-            Multiprocess(config, [listener]).run()
+        workers.supervise(partial(_run_worker, settings), listeners)
 
 
 def serve_stdio(settings: Settings) -> None:

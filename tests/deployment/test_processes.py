@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 
 from tests.support import server as harness
@@ -30,6 +31,23 @@ def test_workers_import_nothing_from_the_served_folder(serve, root, monkeypatch)
     monkeypatch.setattr(harness, "READROOM", [Path(sys.executable).with_name("readroom")])
     server = serve("--workers", 2, folders=".", wrapper=["sh", "-c", 'cd "$0" && exec "$@"', root])
     assert "imported" not in server.owner.call("list_files").text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, which spreads connections")
+def test_connections_are_spread_and_a_killed_worker_is_replaced(serve):
+    server = serve("--workers", 2)
+
+    def busy_workers():
+        clients = [server.client(server.owner.token) for _ in range(30)]
+        for client in clients:
+            client.call("get_file_info", path=".")
+        children = psutil.Process(server.process.pid).children()
+        return {child for child in children if any(held.status == "ESTABLISHED" for held in child.net_connections())}
+
+    first, second = busy_workers()
+    first.kill()
+    (_replacement,) = busy_workers() - {first, second}
+    assert "A worker ended" in server.log
 
 
 def test_a_download_finishes_during_a_shutdown(serve, large_file):

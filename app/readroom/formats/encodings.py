@@ -48,6 +48,13 @@ def utf8_boundary(data: bytes, end: int) -> int:
     return end
 
 
+def is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
+
+
 def _whole_characters(sample: bytes, wide: bool) -> bytes:
     if wide:
         return sample[:-2] if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else sample
@@ -58,17 +65,19 @@ def _whole_characters(sample: bytes, wide: bool) -> bytes:
 
 def detect(sample: bytes, *, whole: bool) -> Encoding | None:
     """None means binary. A sample that is not the `whole` file may end inside a character."""
+    # NUL is valid UTF-8, but means UTF-16 or binary.
+    wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not wide and is_utf8(sample if whole else _whole_characters(sample, wide)):
+        return _encoding("utf-8", sample)  # Nearly every file, and brief enough for the event loop.
     leave_loop()
     from bs4.dammit import UnicodeDammit
 
-    wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if not wide:
         sample = _LONG_ASCII.sub(rb"\1\2", sample)
     elif len(sample) > _WIDE_SAMPLE:
         sample, whole = sample[:_WIDE_SAMPLE], False
     found = UnicodeDammit(
         sample if whole else _whole_characters(sample, wide),
-        user_encodings=[] if wide else ["utf-8"],  # NUL is valid UTF-8, but means UTF-16 or binary.
         exclude_encodings=_UNLIKELY + _LIKE_CP1252 * (len(sample.translate(None, _ASCII)) < _FEW_ACCENTS),
     ).original_encoding
     encoding = _encoding(codecs.lookup(found or "utf-8").name, sample)

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,10 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.routing import Route
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from readroom import limits
 from readroom.access.gate import Gate
@@ -21,6 +24,7 @@ from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
 from readroom.tools.mcp_server import VISIT, Visit
 from readroom.web.requests import CALLER, base_url, hung_up, refused
+from readroom.web.reuse import ReusedTransports, revision_of
 
 _STREAMABLE_PATHS = ("/mcp", "/mcp/")
 _MESSAGE_PATHS = ("/messages/", "/messages")
@@ -31,15 +35,28 @@ _RECHECK_SECONDS = 0.5
 class StreamableHttp:
     def __init__(self, server: Server[Any], settings: Settings) -> None:
         # The SDK's Host check is left off: no request is trusted for where it comes from, and Origins checks Origin.
-        self.manager = StreamableHTTPSessionManager(
+        self._manager = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=limits.BODY_BYTES
         )
+        self._reused = ReusedTransports(server)
+        self._older = RequestBodyLimitMiddleware(self._reused, limits.BODY_BYTES)
         self.routes = [Route(path, self) for path in _STREAMABLE_PATHS]
         self._settings = settings
 
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self._manager.run(), self._reused.running():
+            yield
+
+    def ahead_of(self, router: ASGIApp) -> ASGIApp:
+        """Middleware that takes /mcp past Starlette's routing, which would add a twentieth to a small read."""
+        return lambda scope, receive, send: (self if scope.get("path") == "/mcp" else router)(scope, receive, send)
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[VISIT] = Visit(scope[CALLER], partial(base_url, self._settings, scope), partial(hung_up, receive))
-        await self.manager.handle_request(scope, receive, send)
+        own_url = partial(base_url, self._settings, scope)
+        scope[VISIT] = Visit(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
+        older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
+        await (self._older if older else self._manager.asgi_app)(scope, receive, send)
 
 
 class Sse:
