@@ -62,11 +62,9 @@ class PathFilter:
         self._name_matches = matcher(glob[-1:] for glob in globs)
         self._start_length = len(start) + 1 if start else 0
 
-    def by_name(self, name: str) -> bool:
-        """A cheap first test: False only if no file of this name can pass."""
-        return self._inverted or self._name_matches(folded(name)) is not None
-
     def __call__(self, folder: str, name: str) -> bool:
+        if not self._name_matches(folded(name)):  # Far cheaper than the whole path, and enough for most.
+            return self._inverted
         path = joined(folder, name)
         found = self._matches(folded(path)) or self._matches(folded(path[self._start_length :]))
         return bool(found) is not self._inverted

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from readroom import globs
 from readroom.errors import Denied, TooLarge
@@ -14,6 +15,8 @@ OPEN = 0
 _SECRET = 1
 _DENIED = 2
 _OUT_OF_SCOPE = 4
+
+_MOST_STARTS = 20
 
 # Temporary files start with this mark and the files of a state folder end with it. So no
 # workspace's state is served, even when it belongs to another server or arrives by a second mount.
@@ -46,12 +49,15 @@ class Policy:
             named = [_folder_of(glob) for glob in exposed]
             self._named = globs.matcher(glob for glob in named if globs.is_literal(glob[-1]))
             self._toward_exposed = globs.matcher(g for g in globs.ancestors(exposed) if globs.is_literal(g[-1]))
+        self.scope_starts: list[str] = []  # If any, all that is in scope lies at or below one of these paths.
         if rules.scope:
             scope = [glob for text in rules.scope for glob in globs.parse(composed(text))]
             whole = [(*glob, "**") for glob in scope if globs.is_literal(glob[-1])]
             self._in_scope = globs.matcher(scope + whole)
             self._scope_folder = globs.matcher(map(_folder_of, scope))
             self._toward_scope = globs.matcher(globs.ancestors(scope))
+            starts = {"/".join(takewhile(_has_one_spelling, glob)) for glob in scope}
+            self.scope_starts = sorted(starts) if all(starts) and len(starts) <= _MOST_STARTS else []
 
     def __reduce__(self) -> tuple[object, tuple[Rules]]:
         return policy_for, (self.rules,)
@@ -124,6 +130,10 @@ class Policy:
         if not self.allows_size(size):
             limit = size_text(self.rules.max_file_size or 0)
             raise TooLarge(f"{shown(path)} is too large: {size_text(size)}, and this server's limit is {limit}.")
+
+
+def _has_one_spelling(segment: str) -> bool:
+    return globs.is_literal(segment) and segment.isascii() and "\\" not in segment
 
 
 def _folder_of(glob: globs.Segments) -> globs.Segments:

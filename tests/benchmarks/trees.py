@@ -20,6 +20,7 @@ SEARCHES = {
     "a literal": ("class ThreadPoolExecutor", False, False),
     "a literal in any case": ("threadpoolexecutor(max", False, True),
     "a regex": (r"def \w+_timeout\(self", True, False),
+    "alternatives": (r"sendfile\(out|(?:un)?register_at_fork\(", True, False),
     "a regex with no literal": (r"\b[A-Z]{3}\d{4}[a-z]\b", True, False),
 }
 

@@ -274,3 +274,14 @@ def test_state_of_a_newer_format_is_refused(serve, root):
     done = run_cli("serve", root, "--state-dir", server.state, "--port", 0)
     assert done.returncode != 0
     assert "format version 2" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_path_and_a_limited_token_find_their_changes_far_back(serve):
+    server = serve("--writable")
+    paths = [f"docs/{number}.md" if number % 5 == 0 else f"src/{number}.py" for number in range(620)]
+    changes = {path: server.owner.call("write_file", path=path, content="x").change for path in paths}
+    expected = [f"change={change}" for path, change in reversed(changes.items()) if path.startswith("docs/")]
+    views = [(server.owner, "docs"), (server.person("a", "--path", "docs/**,other"), ".")]
+    for client, path in [*views, (server.person("b", "--path", "*.md"), ".")]:
+        pages = client.pages("get_history", path=path)
+        assert [line.split()[0] for page in pages for line in page.text.split("\n")] == expected

@@ -6,7 +6,7 @@ RE2's \w, \d, \s and \b know ASCII alone, so text with other characters gets a U
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,66 +14,11 @@ import re2
 
 from readroom import limits
 from readroom.errors import Refusal
+from readroom.formats.regex_forms import BOUNDARY, by_line, loose_form, required_literal, tokens, unicode_form
 from readroom.units import clipped
 
-_TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\.|\[:\^?\w+:\]|.", re.DOTALL)
-_CLASSES = {"w": r"\pL\pM\p{Nd}\p{Pc}", "d": r"\p{Nd}", "s": r"\s\v\pZ\x{85}"}
 _NON_ASCII_WORD = re.compile(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
 _SCANNED_BEFORE_COMPILING = 512 * limits.KB
-_BOUNDARY = "readroom_boundary"
-
-
-def _tokens(pattern: str) -> Iterator[tuple[str, str]]:
-    """Each token, with the opening of the character class that it is in: "", "[" or "[^"."""
-    opening, members = "", 0
-    for token in _TOKEN.findall(pattern):
-        yield token, opening
-        if not opening:
-            opening, members = "[" if token == "[" else "", 0
-        elif token == "^" and opening == "[" and not members:
-            opening = "[^"
-        elif token == "]" and members:
-            opening = ""
-        else:
-            members += 1
-
-
-def _by_line(pattern: str) -> str:
-    anchors = {r"\A": "^", r"\z": "$", r"\Z": "$"}
-    return "".join(token if opening else anchors.get(token, token) for token, opening in _tokens(pattern))
-
-
-def _unicode_form(pattern: str) -> str:
-    """With Unicode classes, and with an empty group in place of each word boundary, to be checked afterwards."""
-    parts: list[str] = []
-    for token, opening in _tokens(pattern):
-        letter = token[1:] if token.startswith("\\") else ""
-        if letter in _CLASSES:
-            token = _CLASSES[letter] if opening else f"[{_CLASSES[letter]}]"
-        elif letter.lower() in _CLASSES and not opening:
-            token = f"[^{_CLASSES[letter.lower()]}]"
-        elif letter in ("b", "B") and not opening:
-            token = f"(?P<{_BOUNDARY}{len(parts)}{letter}>)"
-        parts.append(token)
-    return "".join(parts)
-
-
-def _loose_form(pattern: str) -> str | None:
-    """A pattern for Hyperscan that matches wherever the Unicode form does, or None if there is no sure one."""
-    parts = []
-    for token, opening in _tokens(pattern):
-        letter = token[1:2] if token.startswith("\\") else ""
-        if letter in ("p", "P", "v", "Q", "C") or (opening == "[^" and letter in ("W", "D", "S")):
-            return None
-        if letter in _CLASSES and opening != "[^":
-            token += r"\x{80}-\x{10ffff}"
-            token = token if opening else f"[{token}]"
-        elif letter in ("b", "B") and not opening:
-            token = "(?:)"
-        elif token == "." and not opening:
-            token = r"[^\n]"
-        parts.append(token)
-    return "".join(parts)
 
 
 def _compile(pattern: str, ignore_case: bool) -> Any:
@@ -103,65 +48,84 @@ def _on_boundary(line: bytes, at: int) -> bool:
     return _is_word(before) != _is_word(line[at : at + 4].decode(errors="ignore")[:1])
 
 
+class _Sieve:
+    """Passes all that its pattern may match. Compiling takes milliseconds, so at first it passes everything."""
+
+    def __init__(self, source: str | None, ignore_case: bool, *, utf8: bool) -> None:
+        self._source = source
+        self._ignore_case = ignore_case
+        self._utf8 = utf8
+        self._scanned = 0
+        self._matched = False
+
+    @cached_property
+    def _database(self) -> Any:
+        import hyperscan
+
+        flags = hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_MULTILINE
+        flags |= hyperscan.HS_FLAG_UTF8 * self._utf8 | hyperscan.HS_FLAG_CASELESS * self._ignore_case
+        database = hyperscan.Database()
+        try:
+            database.compile([(self._source or "").encode()], flags=[flags])
+        except hyperscan.error:
+            return None
+        return database
+
+    def _on_match(self, *_: object) -> None:
+        self._matched = True
+
+    def passes(self, data: bytes) -> bool:
+        self._scanned += len(data)
+        if self._source is None or self._scanned < _SCANNED_BEFORE_COMPILING or self._database is None:
+            return True
+        self._matched = False
+        self._database.scan(data, self._on_match)
+        return self._matched
+
+
 class Pattern:
     def __init__(self, text: str, regex: bool, ignore_case: bool) -> None:
         if not 0 < len(text) <= limits.PATTERN_CHARACTERS:
             raise Refusal(f"A pattern must have 1 to {limits.PATTERN_CHARACTERS} characters.")
-        if "\n" in text or (regex and any(token == r"\n" and not within for token, within in _tokens(text))):
+        if "\n" in text or (regex and any(token == r"\n" and not within for token, within in tokens(text))):
             raise Refusal("A pattern matches within one line. Search for one of the lines, with context.")
         if regex:
-            self._source = _by_line(text)
+            self._source = by_line(text)
         else:
             forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
             self._source = "|".join(re.sub(r"[!-/:-@\[-^`{-~]", r"\\\g<0>", form) for form in forms)
         self._ignore_case = ignore_case
         self._plain = _compile(self._source, ignore_case)
-        self._scanned = 0
-        self.anchored = regex and ("$" in self._source or "^" in self._source)
+        self._anchored = regex and ("$" in self._source or "^" in self._source)
+        literal = required_literal(self._source, ignore_case)
+        self._by_literal = _Sieve(literal, ignore_case, utf8=False) if literal else None
+        folds_unicode = (ignore_case or "(?i" in self._source) and (not self._source.isascii() or r"\x" in self._source)
+        self._by_shape = _Sieve(None if folds_unicode else loose_form(self._source), ignore_case, utf8=True)
         self.group_names: dict[bytes, int] = dict(self._plain.groupindex)
         self.group_count: int = self._plain.groups
 
     @cached_property
     def _unicode(self) -> Any:
-        source = _unicode_form(self._source)
+        source = unicode_form(self._source)
         return self._plain if source == self._source else _compile(source, self._ignore_case)
 
     @cached_property
     def _boundaries(self) -> dict[int, bool]:
         """By group number: whether there must be a word boundary, or must not."""
         groups = self._unicode.groupindex.items()
-        return {number: name.endswith(b"b") for name, number in groups if name.startswith(_BOUNDARY.encode())}
+        return {number: name.endswith(b"b") for name, number in groups if name.startswith(BOUNDARY.encode())}
 
-    @cached_property
-    def _sieve(self) -> Callable[[bytes], bool] | None:
-        import hyperscan
-
-        loose = _loose_form(self._source)
-        any_case = self._ignore_case or "(?i" in self._source
-        if loose is None or (any_case and (not self._source.isascii() or r"\x" in self._source)):
-            return None
-        flags = hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_MULTILINE | hyperscan.HS_FLAG_UTF8
-        database = hyperscan.Database()
-        try:
-            database.compile([loose.encode()], flags=[flags | hyperscan.HS_FLAG_CASELESS * self._ignore_case])
-        except hyperscan.error:
-            return None
-        found: list[object] = []
-
-        def passes(data: bytes) -> bool:
-            found.clear()
-            database.scan(data, lambda *match: found.append(match))
-            return bool(found)
-
-        return passes
-
-    def may_match(self, data: bytes) -> bool:
-        self._scanned += len(data)
-        return self._scanned < _SCANNED_BEFORE_COMPILING or self._sieve is None or self._sieve(data)
+    def may_be_in(self, stored: bytes) -> bool:
+        """False only if no line of a file's bytes matches, whatever their encoding."""
+        if b"\0" in stored:
+            return True
+        if self._by_literal:
+            return self._by_literal.passes(stored)
+        return not stored.isascii() or (self._anchored and b"\r" in stored) or self._by_shape.passes(stored)
 
     def lines(self, data: bytes, position: int = 0) -> Iterator[tuple[int, int, int]]:
         """For each line that matches: its index in `data`, and where its first match starts and ends in the line."""
-        if not self.may_match(data):
+        if (self._by_literal and not self._by_literal.passes(data)) or not self._by_shape.passes(data):
             return
         regex = self._plain if data.isascii() else self._unicode
         index = counted_to = 0

@@ -7,7 +7,7 @@ from readroom.formats.patterns import Pattern
 from readroom.formats.text import Text
 from readroom.limits import KB, MB
 
-CHUNK = 1 * MB
+_CHUNK = 1 * MB
 _LONGEST_LINE = 4 * MB  # A longer one is searched in pieces that overlap.
 _OVERLAP = 64 * KB
 _WHOLE_LINE = 240
@@ -27,12 +27,6 @@ class Hit(NamedTuple):
 
     at: Resume
     lines: list[tuple[int, str]]
-
-
-def cannot_match(data: bytes, pattern: Pattern) -> bool:
-    """A quick way past a whole small file, when its bytes are already the text that would be searched."""
-    plain = data.isascii() and b"\0" not in data and not (pattern.anchored and b"\r" in data)
-    return plain and not pattern.may_match(data)
 
 
 def _clip(line: bytes, start: int = 0, end: int = 0, *, column_known: bool = False) -> str:
@@ -58,7 +52,7 @@ def _chunks(text: Text, resume: Resume) -> Iterator[_Chunk]:
     known, carry, continues = (offset, line), b"", False
     while offset < text.size:
         block_start = (offset, line)
-        data, offset = text.block(offset, CHUNK)
+        data, offset = text.block(offset, _CHUNK)
         data = carry + data
         cut = len(data) if offset >= text.size and not data.endswith(newline) else data.rfind(newline)
         if cut < 0 and len(data) > _LONGEST_LINE:

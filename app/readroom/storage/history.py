@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
 from readroom.storage.schema import changes, steps
 from readroom.storage.steps import State, Step
@@ -13,6 +13,7 @@ from readroom.storage.steps import State, Step
 PENDING, DONE, DROPPED = "pending", "done", "dropped"
 _BATCH = 64
 _FEW_STEPS = 50
+_LOOKED_THROUGH = 500
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
 
 
 def _touching(path: str) -> ColumnElement[bool]:
-    """Changes to this path, to what is below it, or that moved a folder above it."""
+    """Steps on this path, on what is below it, or on a folder above it."""
     encoded = os.fsencode(path)
     above = [encoded[:at] for at, byte in enumerate(encoded) if byte == ord("/")]
     tests = [
@@ -78,7 +79,7 @@ def _touching(path: str) -> ColumnElement[bool]:
         for column in (steps.c.path, steps.c.moved_from)
         for test in (column.in_([encoded, *above]), (column >= encoded + b"/") & (column < encoded + b"0"))
     ]
-    return changes.c.number.in_(select(steps.c.number).where(or_(*tests)))
+    return or_(*tests)
 
 
 def touches(step: Step, path: str) -> bool:
@@ -89,19 +90,27 @@ def touches(step: Step, path: str) -> bool:
     )
 
 
-def newest_first(connection: Connection, path: str, *, before: int | None = None, since: float = 0) -> Iterator[Change]:
+def newest_first(
+    connection: Connection, paths: Sequence[str], *, before: int | None = None, since: float = 0
+) -> Iterator[Change]:
+    """The changes that may touch one of `paths`, or all of them if there are none."""
+    before = before or (connection.scalar(select(func.max(changes.c.number))) or 0) + 1
+    stretches: list[list[ColumnElement[bool]]] = [[]]
+    if paths:
+        # The index on paths gives all of a busy path's changes at once, so the latest are looked through first.
+        touching, earliest = or_(*map(_touching, paths)), before - _LOOKED_THROUGH
+        stretches = [
+            [changes.c.number >= earliest, exists().where(steps.c.number == changes.c.number, touching)],
+            [changes.c.number < earliest, changes.c.number.in_(select(steps.c.number).where(touching))],
+        ]
     # Written as "not the others", or SQLite would use the index on status and then sort every change.
-    conditions = [changes.c.status.not_in([PENDING, DROPPED]), *([_touching(path)] if path else [])]
-    batch_size = 2
-    while True:
-        older = [] if before is None else [changes.c.number < before]
-        count = 0
-        for change in load(connection, *conditions, *older, limit=batch_size):
-            if change.time < since:
-                return
-            if any(touches(step, path) for step in change.steps):
+    done = changes.c.status.not_in([PENDING, DROPPED])
+    for conditions in stretches:
+        count = _BATCH
+        while count == _BATCH:
+            count = 0
+            for change in load(connection, done, changes.c.number < before, *conditions, limit=_BATCH):
+                if change.time < since:
+                    return
                 yield change
-            before, count = change.number, count + 1
-        if count < batch_size:
-            return
-        batch_size = _BATCH
+                before, count = change.number, count + 1

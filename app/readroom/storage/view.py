@@ -8,7 +8,6 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import NamedTuple, Self
 
 from readroom import limits
@@ -21,6 +20,8 @@ from readroom.units import clipped
 
 FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special file"
 _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
+
+Wanted = Callable[[str, str], bool] | None
 
 
 def kind_of(status: os.stat_result) -> str:
@@ -184,7 +185,7 @@ class View:
         folder = place.parent
         name = place.path[len(folder.path) :].lstrip("/").partition("/")[0]
         # A passage's siblings would tell a caller which of the hidden folders on the way exist.
-        entries = self.scan(folder) if folder.standing == OPEN or place.path == joined(folder.path, name) else []
+        entries = self.scan(folder) if folder.standing == OPEN or place.path == joined(folder.path, name) else ()
         names = [shown(entry.name) for entry in entries if self.shows(folder, entry)]
         near = process.extract(name, names, scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=62)
         advice = "Find it with list_files and a glob."
@@ -221,30 +222,31 @@ class View:
             raise
         return descriptor, status
 
-    def every_name(self, folder: Folder) -> Iterator[tuple[str, str]]:
-        """Each name in a folder with its kind, in order, hidden ones too."""
+    def every_name(self, folder: Folder, first: str = "") -> Iterator[tuple[str, str]]:
+        """Each name in a folder from `first` on, with its kind, in order, hidden ones too."""
         if folder.descriptor is None:
-            yield from ((name, FOLDER) for name in sorted(self.root.hosts))
+            yield from ((name, FOLDER) for name in sorted(self.root.hosts) if name >= first)
             return
         with os.scandir(folder.descriptor) as listing:
-            items = sorted(listing, key=attrgetter("name"))
-        for item in items:
+            items = {item.name: item for item in listing if item.name >= first}
+        for name in sorted(items):
+            item = items[name]
             if item.is_file(follow_symlinks=False):
-                yield item.name, FILE
+                yield name, FILE
             elif item.is_dir(follow_symlinks=False):
-                yield item.name, FOLDER
+                yield name, FOLDER
             else:
-                yield item.name, LINK if item.is_symlink() else SPECIAL
+                yield name, LINK if item.is_symlink() else SPECIAL
 
-    def scan(self, folder: Folder, wanted: Callable[[str], bool] | None = None) -> list[Entry]:
-        """The entries that the policy passes. `wanted` drops files by name first, which is cheaper."""
+    def scan(self, folder: Folder, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
+        """The entries that the policy passes. `wanted` drops files by folder and name first, which is cheaper."""
         step, above, path = self.policy.step, folder.standing, folder.path
-        return [
+        return (
             Entry(name, kind, standing)
-            for name, kind in self.every_name(folder)
-            if (kind is FOLDER or (kind is not SPECIAL and (wanted is None or wanted(name))))
+            for name, kind in self.every_name(folder, first)
+            if (kind is FOLDER or (kind is not SPECIAL and (wanted is None or wanted(path, name))))
             and (standing := step(above, path, name, kind is not FILE)) is not None
-        ]
+        )
 
     def shows(self, folder: Folder, entry: Entry) -> bool:
         """Whether a scanned entry may be named: a link or a passage must lead to something visible."""

@@ -51,10 +51,7 @@ def list_folder(view: View, query: ListQuery) -> Listing:
         level = walk.start(place)
     with level.folder:
         if query.sort == "name" and not (query.depth or query.glob or query.files_only):
-            if not query.cursor and (overview := _overview(walk, level)):
-                return overview
-            walk.skipped.clear()
-            return _by_name(walk, level, query._replace(depth=1))
+            return _by_name(walk, level, query._replace(depth=1)) if query.cursor else _overview(walk, level, query)
         return _by_name(walk, level, query) if query.sort == "name" else _ranked(walk, level, query)
 
 
@@ -73,8 +70,8 @@ def _row(view: View, folder: Folder, entry: Entry, not_entered: str | None = Non
 
 def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
     matches = globs.PathFilter(query.glob, level.folder.path) if query.glob else None
-    for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches.by_name if matches else None):
-        if matches and not matches(folder.path, entry.name):
+    for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches):
+        if matches and entry.kind == FOLDER and not matches(folder.path, entry.name):
             continue
         row = _row(walk.view, folder, entry, not_entered)
         if row and not (query.files_only and row.is_folder):
@@ -92,9 +89,13 @@ def _page(rows: Iterable[Row], cursor_at: Callable[[Row], Cursor], query: ListQu
     return page, None
 
 
+def _cursor_at(row: Row) -> Cursor:
+    return Cursor((), row.path)
+
+
 def _by_name(walk: Walk, level: Level, query: ListQuery) -> Listing:
     resume = Cursor.parse(query.cursor, 0).names_below(level.folder.path) if query.cursor else []
-    return Listing(*_page(_rows(walk, level, query, resume), lambda row: Cursor((), row.path), query), walk.skipped)
+    return Listing(*_page(_rows(walk, level, query, resume), _cursor_at, query), walk.skipped)
 
 
 def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
@@ -118,6 +119,21 @@ class _Opened(NamedTuple):
     folders: list[str]
 
 
+def _own_rows(walk: Walk, level: Level, entries: Iterable[Entry], enterable: list[str]) -> Iterator[Row]:
+    """Adds the folders that can be entered to `enterable`."""
+    for entry in entries:
+        below = walk.enter(level, entry) if entry.kind == FOLDER else None
+        if isinstance(below, Level):
+            below.folder.close()
+            enterable.append(below.folder.path)
+        if row := _row(walk.view, level.folder, entry, below if isinstance(below, str) else None):
+            yield row
+
+
+def _cost(rows: list[Row], folders: list[str]) -> int:
+    return sum(len(row.line().encode()) + 1 for row in rows) + _DETAIL_BYTES * len(folders)
+
+
 def _open(walk: Walk, level: Level, room: int) -> _Opened:
     """A folder's rows, unless there are plainly too many for `room`."""
     entries = [entry for entry in walk.entries(level) if walk.view.shows(level.folder, entry)]
@@ -126,16 +142,9 @@ def _open(walk: Walk, level: Level, room: int) -> _Opened:
     summary = ", ".join(counts) or "empty"
     if sum(len(level.folder.path) + len(entry.name) + 6 for entry in entries) > room:
         return _Opened([], room + 1, summary, [])
-    rows, folders = [], []
-    for entry in entries:
-        below = walk.enter(level, entry) if entry.kind == FOLDER else None
-        if isinstance(below, Level):
-            below.folder.close()
-            folders.append(below.folder.path)
-        if row := _row(walk.view, level.folder, entry, below if isinstance(below, str) else None):
-            rows.append(row)
-    cost = sum(len(row.line().encode()) + 1 for row in rows) + _DETAIL_BYTES * len(folders)
-    return _Opened(rows, cost, summary, folders)
+    folders: list[str] = []
+    rows = list(_own_rows(walk, level, entries, folders))
+    return _Opened(rows, _cost(rows, folders), summary, folders)
 
 
 def _open_path(walk: Walk, path: str, room: int) -> _Opened:
@@ -148,13 +157,14 @@ def _open_path(walk: Walk, path: str, room: int) -> _Opened:
         return _Opened([], room + 1, "unreadable", [])
 
 
-def _overview(walk: Walk, level: Level) -> Listing | None:
+def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
     """Breadth first. At each depth the smaller folders are opened first, and the rest are folded into counts."""
-    top = _open(walk, level, limits.RESULT_BYTES)
-    if top.cost > limits.RESULT_BYTES:
-        return None
-    rows = {row.path: row for row in top.rows}
-    room, waiting, folded = limits.OVERVIEW_BYTES - top.cost, top.folders, 0
+    waiting: list[str] = []
+    top, cursor = _page(_own_rows(walk, level, walk.entries(level), waiting), _cursor_at, query)
+    if cursor or (cost := _cost(top, waiting)) > limits.RESULT_BYTES:
+        return Listing(top, cursor, walk.skipped)
+    rows = {row.path: row for row in top}
+    room, folded = limits.OVERVIEW_BYTES - cost, 0
     while waiting:
         opened = sorted(((_open_path(walk, path, room), path) for path in waiting), key=lambda item: item[0].cost)
         waiting = []

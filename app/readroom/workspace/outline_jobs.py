@@ -31,14 +31,11 @@ def code_files(view: View, path: str, resume: Cursor | None) -> list[str]:
     walk = Walk(view, include_ignored=False)
     with view.find(path) as place:
         level = walk.start(place)
-    with (
-        level.folder,
-        contextlib.closing(
-            walk.tree(level, resume.names_below(place.path) if resume else (), wanted=outlines.has_outline)
-        ) as visits,
-    ):
-        files = (joined(folder.path, entry.name) for folder, entry, _ in visits if entry.kind == FILE)
-        return list(islice(files, FILES_IN_A_MAP + 1))
+    with level.folder:
+        start = resume.names_below(place.path) if resume else ()
+        with contextlib.closing(walk.tree(level, start, wanted=lambda _, name: outlines.has_outline(name))) as visits:
+            files = (joined(folder.path, entry.name) for folder, entry, _ in visits if entry.kind == FILE)
+            return list(islice(files, FILES_IN_A_MAP + 1))
 
 
 def outline_files(view: View, paths: list[str], seconds: float) -> list[FileOutline]:

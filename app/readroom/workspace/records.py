@@ -107,7 +107,8 @@ def _seen_changes(
     workspace: Workspace, connection: Connection, path: str, before: int | None = None, since: float = 0
 ) -> Iterator[tuple[Change, list[Step]]]:
     """Newest first, each change with those of its steps that bear on `path` and that the caller may see."""
-    for change in history.newest_first(connection, path, before=before, since=since):
+    paths = [path] if path else workspace.view.policy.scope_starts
+    for change in history.newest_first(connection, paths, before=before, since=since):
         check_wanted()
         if steps := [step for step in _visible(workspace, change.steps) if history.touches(step, path)]:
             yield change, steps

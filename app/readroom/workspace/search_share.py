@@ -7,12 +7,12 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from readroom import globs
+from readroom import globs, limits
 from readroom.errors import Refusal, TooLarge, Unreadable
 from readroom.formats import kinds
 from readroom.formats.kinds import Kind
 from readroom.formats.patterns import cached_pattern
-from readroom.formats.scanning import CHUNK, Hit, Resume, cannot_match, scan
+from readroom.formats.scanning import Hit, Resume, scan
 from readroom.formats.text import Binary, Text
 from readroom.names import joined, shown, suffix
 from readroom.storage.view import FILE, FOLDER, LINK, Folder, View
@@ -24,6 +24,7 @@ BINARY = "binary file"
 TOO_LARGE = "oversized file"
 DOCUMENT = "document"
 UNFOLLOWED = "link"
+_AT_ONE_LOOK = 8 * limits.MB
 
 
 class SearchQuery(NamedTuple):
@@ -107,15 +108,14 @@ class _Search:
         with level.folder:
             matches = globs.PathFilter(self._query.glob, place.path) if self._query.glob else None
 
-            def is_mine(name: str) -> bool:
-                mine = zlib.crc32(name.encode(errors="replace")) % shares == share
-                return mine and (matches is None or matches.by_name(name))
+            def is_mine(folder: str, name: str) -> bool:
+                # With the folder mixed in, or one share would get every __init__.py.
+                mine = (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shares == share
+                return mine and (matches is None or matches(folder, name))
 
             started = False  # Every call gets through something, however short the time.
             resume = self._cursor.names_below(place.path) if self._cursor else ()
             for folder, entry, _ in self.walk.tree(level, resume, wanted=is_mine):
-                if entry.kind == FOLDER or (matches and not matches(folder.path, entry.name)):
-                    continue
                 if entry.kind == FILE:
                     if started and time.monotonic() > self._deadline:
                         raise _Stop(Found(joined(folder.path, entry.name), Resume(), []))
@@ -146,8 +146,10 @@ class _Search:
         """The open file, unless one look shows that it cannot match, as is so for most."""
         descriptor, status = self._view.open_entry(folder, name, name)
         try:
-            plain = status.st_size <= CHUNK and not kinds.may_be_document(ending)
-            ruled_out = plain and cannot_match(os.read(descriptor, status.st_size), self._pattern)
+            ruled_out = False
+            if status.st_size <= _AT_ONE_LOOK and not kinds.may_be_document(ending):
+                stored = os.read(descriptor, status.st_size)
+                ruled_out = not (self._pattern.may_be_in(stored) or stored.startswith(kinds.SIGNATURES))
         except BaseException:
             os.close(descriptor)
             raise

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
@@ -10,15 +10,13 @@ from readroom import limits
 from readroom.errors import Refusal
 from readroom.names import joined
 from readroom.policy import OPEN
-from readroom.storage.view import FOLDER, Entry, Folder, Place, View
+from readroom.storage.view import FOLDER, Entry, Folder, Place, View, Wanted
 from readroom.workspace.ignoring import Ignores, is_generated, is_ignored, with_own_ignores
 
 # Why something was passed over. Each reads as a noun that can be counted.
 IGNORED = "gitignored path"
 GENERATED = "dependency or build folder"
 UNREADABLE = "unreadable path"
-
-Wanted = Callable[[str], bool] | None
 
 
 class Cursor(NamedTuple):
@@ -84,18 +82,16 @@ class Walk:
     def _level(self, folder: Folder, inherited: Ignores) -> Level:
         return Level(folder, () if self._include_ignored else with_own_ignores(folder, inherited))
 
-    def entries(self, level: Level, wanted: Wanted = None) -> list[Entry]:
-        folder, ignores = level
-        entries = self.view.scan(folder, wanted)
-        if not ignores:
-            return entries
-        kept = []
-        for entry in entries:
-            if not is_ignored(ignores, joined(folder.path, entry.name), entry.kind == FOLDER):
-                kept.append(entry)
-            else:
-                self._skip(IGNORED, folder, entry)
-        return kept
+    def entries(self, level: Level, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
+        """Lazy, so that one page of a huge folder does not pay for the rest."""
+        entries = self.view.scan(level.folder, wanted, first)
+        return (entry for entry in entries if not self._ignores(level, entry)) if level.ignores else entries
+
+    def _ignores(self, level: Level, entry: Entry) -> bool:
+        ignored = is_ignored(level.ignores, joined(level.folder.path, entry.name), entry.kind == FOLDER)
+        if ignored:
+            self._skip(IGNORED, level.folder, entry)
+        return ignored
 
     def _skip(self, reason: str, folder: Folder, entry: Entry) -> str:
         if entry.standing == OPEN and self.view.shows(folder, entry):
@@ -120,10 +116,7 @@ class Walk:
     ) -> Generator[Visit, None, None]:
         """Each entry from the path `resume` on, a folder before what is in it. A depth of 0 has no limit."""
         folder = level.folder
-        entries = self.entries(level, wanted)
-        if resume:
-            entries = [entry for entry in entries if entry.name >= resume[0]]
-        for entry in entries:
+        for entry in self.entries(level, wanted, resume[0] if resume else ""):
             if entry.kind != FOLDER or depth == 1:
                 yield Visit(folder, entry)
                 continue
