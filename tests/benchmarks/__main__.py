@@ -1,5 +1,6 @@
 """`make bench`, or `make bench ARGS="reads logs"` for some parts. A wrong reply or a missed target fails it."""
 
+import compileall
 import importlib
 import os
 import platform
@@ -7,12 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import readroom
 from tests.benchmarks import report
 
 PARTS = ("reads", "trees", "logs", "tools", "history", "transports")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"No part is named {unknown.pop()}. The parts are: {' '.join(PARTS)}.")
+compileall.compile_dir(Path(readroom.__file__).parent, quiet=1)  # As an install does.
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for part in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory(prefix="readroom-bench-") as folder:

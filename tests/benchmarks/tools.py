@@ -4,6 +4,7 @@ import base64
 import io
 import itertools
 import json
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from tests.benchmarks import inputs, servers
 from tests.benchmarks.report import duration, heading, medians, missed, row
 from tests.benchmarks.wire import LEGACY, Connection
 from tests.support.documents import pdf
-from tests.support.server import write_tree
+from tests.support.server import OWNER_TOKEN, write_tree
 
 MOST_GROWTH = 15  # Ten times the job, and room for noise.
 CASES = []
@@ -224,13 +225,15 @@ def upload(bench, size):
     yield put
 
 
-@case("Download 20 MB", 20_000_000)
+@case("Download 20 MB with curl", 20_000_000)
 def download(bench, size):
     data = inputs.noise(size)
-    request = bench.ours.http("GET", "/files/" + bench.put("a.bin", data))
+    url = f"http://127.0.0.1:{bench.ours.socket.getpeername()[1]}/files/{bench.put('a.bin', data)}"
+    curl = partial(servers.output_of, "curl", "-s", "-H", f"Authorization: Bearer {OWNER_TOKEN}", url)
+    assert curl() == data
 
     def get():
-        assert bench.ours.exchange(request) == data
+        assert int(curl("-o", os.devnull, "-w", "%{size_download}")) == size
 
     yield get
 

@@ -99,8 +99,7 @@ class Pattern:
         self._anchored = regex and ("$" in self._source or "^" in self._source)
         literal = required_literal(self._source, ignore_case)
         self._by_literal = _Sieve(literal, ignore_case, utf8=False) if literal else None
-        folds_unicode = (ignore_case or "(?i" in self._source) and (not self._source.isascii() or r"\x" in self._source)
-        self._by_shape = _Sieve(None if folds_unicode else loose_form(self._source), ignore_case, utf8=True)
+        self._by_shape = _Sieve(loose_form(self._source, ignore_case), ignore_case, utf8=True)
         self.group_names: dict[bytes, int] = dict(self._plain.groupindex)
         self.group_count: int = self._plain.groups
 

@@ -10,6 +10,7 @@ _PLAIN_TOKEN = re.compile(r"""[\w !"#%&',/:;<=>@`~-]|\\[!-/:-@\[-`{-~]""", re.AS
 # Escapes that span several tokens, and groups that set flags for what follows.
 _HARD_TO_READ = re.compile(r"\\[0-9pPxQ]|\(\?[^:P<]")
 _SHORTEST_LITERAL = 3
+_FOLDED_TO_ASCII = r"[\x{212a}\x{17f}]"  # In any case, RE2 takes the Kelvin sign for k and the long s for s.
 
 
 def tokens(pattern: str) -> Iterator[tuple[str, str]]:
@@ -47,9 +48,12 @@ def unicode_form(pattern: str) -> str:
     return "".join(parts)
 
 
-def loose_form(pattern: str) -> str | None:
+def loose_form(pattern: str, ignore_case: bool) -> str | None:
     """A pattern for Hyperscan that matches wherever the Unicode form does, or None if there is no sure one."""
-    parts = []
+    any_case = ignore_case or "(?i" in pattern
+    if any_case and (not pattern.isascii() or r"\x" in pattern):
+        return None
+    parts = [_FOLDED_TO_ASCII + "|"] * any_case
     for token, opening in tokens(pattern):
         letter = token[1:2] if token.startswith("\\") else ""
         if letter in ("p", "P", "v", "Q", "C") or (opening == "[^" and letter in ("W", "D", "S")):
@@ -77,7 +81,7 @@ def required_literal(pattern: str, ignore_case: bool) -> str | None:
             continue
         if token == "|" and not depth:
             alternatives.append(runs := [])
-        # In any case, k and s also match the Kelvin sign and the long s.
+        # Without k and s, because of _FOLDED_TO_ASCII.
         if not (depth or in_count) and _PLAIN_TOKEN.fullmatch(token) and not (ignore_case and token in "kKsS"):
             runs[-1].append(token)
             continue
