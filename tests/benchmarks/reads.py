@@ -13,7 +13,7 @@ from tests.support.server import write_tree
 
 CONNECTIONS = 16
 CALLS = 3200
-ROUNDS = 5
+ROUNDS = 7
 
 
 class Load(NamedTuple):
@@ -59,13 +59,7 @@ def run(folder):
         compare_cpu(f"Read 4 KB, {MODERN}", modern, best, 2)
         compare_cpu(f"Read 4 KB, {LEGACY}", legacy, best, 1.5)
         for name, load, floor in ((MODERN, modern, bare_modern), (LEGACY, legacy, bare_legacy)):
-            result(
-                f"The SDK's share of that, {name}",
-                "",
-                f"bare SDK {duration(floor.cpu)}",
-                100 * floor.cpu / load.cpu,
-                "%",
-            )
+            result(f"The same, {name}, against the SDK", "", f"bare SDK {duration(floor.cpu)}", floor.cpu / load.cpu)
 
         pair = [(ours, MODERN), (theirs, revision)]
         unseen = [smalls[start : start + CALLS] for start in range(0, len(smalls), CALLS)]

@@ -1,5 +1,6 @@
 """The SDK's two HTTP transports."""
 
+import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator
@@ -32,6 +33,13 @@ MCP_PATHS = frozenset([*_STREAMABLE_PATHS, "/sse", *_MESSAGE_PATHS])
 _RECHECK_SECONDS = 0.5
 
 
+async def _send_together(send: Send, message: Message) -> None:
+    """The last of the stages that `call_tool_directly` explains."""
+    if message["type"] == "http.response.start":
+        await asyncio.sleep(0)
+    await send(message)
+
+
 class StreamableHttp:
     def __init__(self, server: Server[Any], settings: Settings) -> None:
         # The SDK's Host check is left off: no request is trusted for where it comes from, and Origins checks Origin.
@@ -56,7 +64,7 @@ class StreamableHttp:
         own_url = partial(base_url, self._settings, scope)
         scope[VISIT] = Visit(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
         older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
-        await (self._older if older else self._manager.asgi_app)(scope, receive, send)
+        await (self._older if older else self._manager.asgi_app)(scope, receive, partial(_send_together, send))
 
 
 class Sse:
