@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from readroom.formats.patterns import Pattern
-from readroom.formats.text import Text
+from readroom.formats.text import Text, count_line_ends
 from readroom.limits import KB, MB
 
 _CHUNK = 1 * MB
@@ -66,7 +66,7 @@ def _chunks(text: Text, resume: Resume) -> Iterator[_Chunk]:
                 data = data.replace(b"\r\n" if newline == b"\n" else b"\r", b"\n").removesuffix(b"\r")
             yield _Chunk(data, Resume(line, *known), continues, False)
             if offset < text.size or carry:
-                line += data.count(b"\n") + 1
+                line += count_line_ends(data, b"\n") + 1
             known, continues = block_start, False
             if offset >= text.size and carry:
                 yield _Chunk(carry, Resume(line, *known), False, False)

@@ -1,10 +1,37 @@
 """uvicorn's HTTP protocol, with the limits that it lacks: on the size of headers, and on clients that stall."""
 
 import asyncio
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from readroom import limits
+
+
+class _OneWrite:
+    """The transport of one response. uvicorn writes head and body apart, which costs a system call and a packet."""
+
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+        self.is_closing = transport.is_closing
+        self._transport = transport
+        self._loop = loop
+        self._held: bytes | None = None  # Empty once the first write has gone.
+
+    def write(self, data: bytes) -> None:
+        if self._held is None:
+            self._held = data
+            self._loop.call_soon(self._flush)
+        else:
+            self._transport.write(self._held + data)
+            self._held = b""
+
+    def _flush(self) -> None:
+        if self._held and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
 
 
 class GuardedProtocol(HttpToolsProtocol):
@@ -37,6 +64,7 @@ class GuardedProtocol(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._header_bytes, self._progressed = None, True
         super().on_headers_complete()
+        self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop))
 
     def on_body(self, body: bytes) -> None:
         self._progressed = True
