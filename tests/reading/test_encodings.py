@@ -68,3 +68,13 @@ def test_a_binary_file_gets_a_pointer_to_the_right_tool(server, owner, data):
     assert "is a binary file, not text. Use read_binary_file" in owner.refusal("read_file", path="a.dat")
     assert owner.call("read_file", path="a.dat", encoding="latin-1").text == data.decode("latin-1")
     assert owner.call("search_text", pattern="ELF").note == "[no matches; skipped 1 binary file (a.dat)]"
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_stray_nul_does_not_make_text_binary(server, owner, codec):
+    text = "name,city\nJosé Müller\0,Zürich\nAnn Lee,Köln\n"
+    write_tree(server.root, {"export.csv": text.encode(codec)})
+    assert owner.call("read_file", path="export.csv").text == text
+    assert owner.call("search_text", pattern="Köln").text == "export.csv:3:Ann Lee,Köln"
+    owner.call("edit_file", path="export.csv", edits=[{"old_text": "Köln", "new_text": "Liège"}])
+    assert (server.root / "export.csv").read_bytes() == text.replace("Köln", "Liège").encode(codec)

@@ -23,6 +23,7 @@ _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "u
 # In every multi-byte encoding, a byte below these is a whole character.
 _MAY_CONTINUE = bytes(range(0x30, 0x100))
 _WIDE_SAMPLE = 4096
+_CONTROL = re.compile(rb"[\x01-\x06\x0e-\x19\x1c-\x1f]")
 # Long stretches of ASCII say nothing about the encoding, and drown out the few comments that do.
 _LONG_ASCII = re.compile(rb"([\x00-\x7f]{12})[\x00-\x7f]+([\x00-\x7f]{12})")
 
@@ -72,16 +73,17 @@ def detect(sample: bytes, *, whole: bool) -> Encoding | None:
     leave_loop()
     from bs4.dammit import UnicodeDammit
 
-    if not wide:
-        sample = _LONG_ASCII.sub(rb"\1\2", sample)
-    elif len(sample) > _WIDE_SAMPLE:
-        sample, whole = sample[:_WIDE_SAMPLE], False
+    part = sample[:_WIDE_SAMPLE] if wide else _LONG_ASCII.sub(rb"\1\2", sample)
     found = UnicodeDammit(
-        sample if whole else _whole_characters(sample, wide),
+        part if whole and not (wide and len(sample) > _WIDE_SAMPLE) else _whole_characters(part, wide),
         exclude_encodings=_UNLIKELY + _LIKE_CP1252 * (len(sample.translate(None, _ASCII)) < _FEW_ACCENTS),
     ).original_encoding
     encoding = _encoding(codecs.lookup(found or "utf-8").name, sample)
-    return None if wide and encoding.extends_ascii else encoding
+    if not (wide and encoding.extends_ascii):
+        return encoding
+    # Exports and crashed programs leave a few NULs in what is otherwise lines of text.
+    stray = 0 < sample.count(0) < len(sample) / 10 and b"\n" in sample and not _CONTROL.search(sample)
+    return detect(sample.replace(b"\0", b""), whole=whole) if stray else None
 
 
 def named(name: str, head: bytes) -> Encoding:
