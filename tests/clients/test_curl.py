@@ -66,3 +66,18 @@ def test_smoke_fails_when_the_workspace_or_the_server_is_gone(serve, root):
 def test_smoke_asks_for_a_token(server):
     done = run(SMOKE, server.url, token="")
     assert done.returncode == 2 and "READROOM_TOKEN" in done.stderr
+
+
+@pytest.mark.parametrize("size", [8, 3_000_000])
+def test_an_offer_of_http2_is_declined_and_the_body_arrives(server, tmp_path, size):
+    (tmp_path / "sent").write_bytes(b"x" * size)
+    curl = [program("curl"), "-sf", "--http2", "-H", f"Authorization: Bearer {OWNER_TOKEN}"]
+    ways = {
+        "a": ["-X", "PUT", "--data-binary", "@sent"],
+        "b": ["-T", "sent"],
+        "c": ["-T", "sent", "-H", "Transfer-Encoding: chunked"],
+    }
+    for name, way in ways.items():
+        url = f"{server.url}/files/{name}"
+        subprocess.run([*curl, *way, url], cwd=tmp_path, check=True, capture_output=True)
+        assert subprocess.check_output([*curl, url, url]) == b"x" * size * 2

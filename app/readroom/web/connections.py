@@ -1,8 +1,10 @@
-"""uvicorn's HTTP protocol, with the limits that it lacks: on the size of headers, and on clients that stall."""
+"""uvicorn's HTTP protocol, with what it lacks: limits on headers and on clients that stall, and declining upgrades."""
 
 import asyncio
+from itertools import chain
 from typing import cast
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from readroom import limits
@@ -50,29 +52,54 @@ class GuardedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
         in_headers = self._header_bytes is not None
-        super().data_received(data)
+        try:
+            self._parse(data)
+        except httptools.HttpParserError:
+            self.logger.warning("Invalid HTTP request received.")
+            self.send_400_response("The request is not valid HTTP, or its headers are too large.")
+            return
         if in_headers and self._header_bytes is not None:
             self._header_bytes += len(data)
-            if self._header_bytes > limits.HEADER_BYTES and not self.transport.is_closing():
+            if self._header_bytes > limits.HEADER_BYTES:
                 self.send_400_response("The request's headers are too large.")
+
+    def _parse(self, data: bytes) -> None:
+        """The parser drops the body of a request that offers HTTP/2, so that is parsed again without the offer."""
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+                kept = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+                if len(kept) == len(self.headers):
+                    raise httptools.HttpParserError from None
+                data = b"\r\n".join(
+                    [b"%s %s HTTP/%s" % (method, self.url, version), *kept, b"", data[upgrade.args[0] :]]
+                )
+                self.parser = httptools.HttpRequestParser(self)
 
     def on_message_begin(self) -> None:
         self._header_bytes, self._awaiting_client, self._progressed = 0, True, True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
-        self._header_bytes, self._progressed = None, True
-        super().on_headers_complete()
-        self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop))
+        if len(self.url) + sum(map(len, chain.from_iterable(self.headers))) > limits.HEADER_BYTES:
+            raise httptools.HttpParserError
+        if not self.parser.should_upgrade():
+            self._header_bytes, self._progressed = None, True
+            super().on_headers_complete()
+            self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop))
 
     def on_body(self, body: bytes) -> None:
         self._progressed = True
         super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._awaiting_client = False
-        super().on_message_complete()
+        if not self.parser.should_upgrade():
+            self._awaiting_client = False
+            super().on_message_complete()
 
     def resume_writing(self) -> None:
         self._unsent = 0
