@@ -4,20 +4,32 @@ RE2 decides what matches. Hyperscan, which is many times faster, only rules out 
 RE2's \w, \d, \s and \b know ASCII alone, so text with other characters gets a Unicode form of the pattern.
 """
 
-import re
 import unicodedata
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import re2
 
 from readroom import limits
 from readroom.errors import Refusal
-from readroom.formats.regex_forms import BOUNDARY, by_line, loose_form, required_literal, tokens, unicode_form
+from readroom.formats.regex_forms import (
+    by_line,
+    escaped,
+    has_boundary,
+    loose_form,
+    padded_form,
+    required_literal,
+    tokens,
+    unicode_form,
+)
 from readroom.units import clipped
 
-_NON_ASCII_WORD = re.compile(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
+Spans = list[tuple[int, int]]
+
 _SCANNED_BEFORE_COMPILING = 512 * limits.KB
 
 
@@ -37,15 +49,39 @@ def _compile(pattern: str, ignore_case: bool) -> Any:
         ) from None
 
 
-def _is_word(characters: str) -> bool:
-    return bool(characters) and (
-        characters.isalnum() or characters == "_" or unicodedata.category(characters)[0] == "M"
-    )
+class _Padding(dict[int, str]):
+    """A table for `str.translate`, that gives the text which `padded_form` matches."""
+
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(chr(code))
+        self[code] = ("0{}1" if category[0] in "LM" or category in ("Nd", "Pc") else "<{}>").format(chr(code))
+        return self[code]
 
 
-def _on_boundary(line: bytes, at: int) -> bool:
-    before = line[max(at - 4, 0) : at].decode(errors="ignore")[-1:]
-    return _is_word(before) != _is_word(line[at : at + 4].decode(errors="ignore")[:1])
+_PADDING = _Padding()
+
+
+def _all_matches(regex: Any, line: bytes, position: int) -> Iterator[Spans]:
+    while position <= len(line) and (match := regex.search(line, position)):
+        yield [match.span(group) for group in range(regex.groups + 1)]
+        position = max(match.end(), match.start() + 1)
+        while position < len(line) and line[position] & 0xC0 == 0x80:
+            position += 1
+
+
+def _padded_matches(regex: Any, line: bytes, position: int) -> Iterator[Spans]:
+    text = line.decode(errors="surrogateescape")
+    offsets = array("Q", accumulate((len(c.encode(errors="surrogateescape")) for c in text), initial=0))
+
+    def unpadded(at: int) -> int | None:
+        """None for a place inside the padding, where only an empty match can be."""
+        index = bisect_left(range(len(offsets)), at, key=lambda index: offsets[index] + 2 * index)
+        return offsets[index] if offsets[index] + 2 * index == at else None
+
+    padded = text.translate(_PADDING).encode(errors="surrogateescape")
+    for spans in _all_matches(regex, padded, position):
+        if unpadded(spans[0][0]) is not None:
+            yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
 
 
 class _Sieve:
@@ -87,13 +123,16 @@ class Pattern:
     def __init__(self, text: str, regex: bool, ignore_case: bool) -> None:
         if not 0 < len(text) <= limits.PATTERN_CHARACTERS:
             raise Refusal(f"A pattern must have 1 to {limits.PATTERN_CHARACTERS} characters.")
-        if "\n" in text or (regex and any(token == r"\n" and not within for token, within in tokens(text))):
-            raise Refusal("A pattern matches within one line. Search for one of the lines, with context.")
+        if "\n" in text or (regex and r"\n" in tokens(text)):
+            raise Refusal(
+                "A pattern matches within one line. To search, give one of the lines, with context. "
+                "To replace several lines, leave regex off."
+            )
         if regex:
             self._source = by_line(text)
         else:
             forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
-            self._source = "|".join(re.sub(r"[!-/:-@\[-^`{-~]", r"\\\g<0>", form) for form in forms)
+            self._source = "|".join(map(escaped, forms))
         self._ignore_case = ignore_case
         self._plain = _compile(self._source, ignore_case)
         self._anchored = regex and ("$" in self._source or "^" in self._source)
@@ -109,10 +148,8 @@ class Pattern:
         return self._plain if source == self._source else _compile(source, self._ignore_case)
 
     @cached_property
-    def _boundaries(self) -> dict[int, bool]:
-        """By group number: whether there must be a word boundary, or must not."""
-        groups = self._unicode.groupindex.items()
-        return {number: name.endswith(b"b") for name, number in groups if name.startswith(BOUNDARY.encode())}
+    def _padded(self) -> Any:
+        return _compile(padded_form(self._source), self._ignore_case) if has_boundary(self._source) else None
 
     def may_be_in(self, stored: bytes) -> bool:
         """False only if no line of a file's bytes matches, whatever their encoding."""
@@ -133,7 +170,7 @@ class Pattern:
             start = data.rfind(b"\n", 0, span[0]) + 1
             end = data.find(b"\n", span[1])
             end = len(data) if end < 0 else end
-            if regex is not self._plain and self._boundaries:
+            if regex is not self._plain and self._padded:
                 groups = next(self.matches(data[start:end], max(position - start, 0)), None)
                 span = groups and (start + groups[0][0], start + groups[0][1])
             if span:
@@ -142,20 +179,13 @@ class Pattern:
                 yield index, span[0] - start, span[1] - start
             position = end + 1
 
-    def matches(self, line: bytes, position: int = 0) -> Iterator[list[tuple[int, int]]]:
+    def matches(self, line: bytes, position: int = 0) -> Iterator[Spans]:
         """The spans of the groups of each match in one line."""
-        plain = line.isascii() or (self._boundaries and not _NON_ASCII_WORD.search(line.decode(errors="replace")))
-        regex, boundaries = (self._plain, {}) if plain else (self._unicode, self._boundaries)
-        while position <= len(line) and (match := regex.search(line, position)):
-            start, end = match.span()
-            checks = ((match.start(group), wanted) for group, wanted in boundaries.items())
-            if all(at < 0 or _on_boundary(line, at) == wanted for at, wanted in checks):
-                yield [match.span(group) for group in range(regex.groups + 1) if group not in boundaries]
-            else:
-                end = start
-            position = max(end, start + 1)
-            while position < len(line) and line[position] & 0xC0 == 0x80:
-                position += 1
+        if line.isascii():
+            return _all_matches(self._plain, line, position)
+        if self._padded:
+            return _padded_matches(self._padded, line, position)
+        return _all_matches(self._unicode, line, position)
 
 
 @lru_cache(maxsize=8)

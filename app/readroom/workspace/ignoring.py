@@ -1,19 +1,16 @@
 """What a walk passes over unless asked: gitignored paths, and folders of dependencies and build output."""
 
 import os
-import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import re2
 
 from readroom import limits
+from readroom.formats.gitignore import IgnoreRules
 from readroom.formats.text import Binary, Text
 from readroom.storage.root import FILE_FLAGS
 from readroom.storage.view import Folder
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _GENERATED = {
     "node_modules", "bower_components", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache",
@@ -38,7 +35,7 @@ _PROJECT_FILES = (
 
 class IgnoreFile(NamedTuple):
     prefix_length: int
-    spec: "GitIgnoreSpec"
+    rules: IgnoreRules
 
 
 Ignores = tuple[IgnoreFile, ...]  # The nearest first.
@@ -55,16 +52,8 @@ def is_generated(parent: Folder, name: str, folder: Folder, ignores: Ignores) ->
 
 
 @lru_cache(maxsize=256)
-def _spec(data: bytes) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    patterns: list[Any] = []
-    for line in Text.of(data).whole().decode(errors="replace").splitlines():
-        try:
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-        except (ValueError, re.error):
-            continue  # As git does with a line that it cannot parse.
-    return GitIgnoreSpec(patterns, backend="re2")
+def _rules(data: bytes) -> IgnoreRules:
+    return IgnoreRules(Text.of(data).whole().decode(errors="replace"))
 
 
 def with_own_ignores(folder: Folder, inherited: Ignores) -> Ignores:
@@ -73,19 +62,17 @@ def with_own_ignores(folder: Folder, inherited: Ignores) -> Ignores:
     try:
         descriptor = os.open(".gitignore", FILE_FLAGS, dir_fd=folder.descriptor)
         try:
-            spec = _spec(os.pread(descriptor, limits.IGNORE_FILE_BYTES, 0))
+            rules = _rules(os.pread(descriptor, limits.IGNORE_FILE_BYTES, 0))
         finally:
             os.close(descriptor)
     except (OSError, Binary, re2.error):
         return inherited
-    return (IgnoreFile(len(folder.path) + bool(folder.path), spec), *inherited)
+    return (IgnoreFile(len(folder.path) + bool(folder.path), rules), *inherited)
 
 
 def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
-    if not path.isascii():
-        path = path.encode(errors="replace").decode()
-    for prefix_length, spec in ignores:
-        verdict = spec.check_file(path[prefix_length:] + "/" * is_folder).include
+    for prefix_length, rules in ignores:
+        verdict = rules.verdict(path[prefix_length:], is_folder)
         if verdict is not None:
             return verdict
     return False
