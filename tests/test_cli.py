@@ -58,8 +58,8 @@ def test_variables_are_options_and_options_win(root, serve):
 
 def test_the_first_start_makes_a_token_that_stays_out_of_the_log(serve):
     server = serve(token=None)
-    command = re.search(r"run: readroom ([^\"]+)", server.log)[1].split()
-    token = run_cli(*command).stdout.strip()
+    command = re.search(r"run: ([^\"]+)", server.log)[1]
+    token = subprocess.check_output(command, shell=True, text=True, env=environment()).strip()
     assert token not in server.log
     assert stat.S_IMODE((server.state / "owner-token.readroom").stat().st_mode) == 0o600
     server.stop()

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import gc
+import os
 import signal
 import sys
 
@@ -94,6 +95,9 @@ def _manage_tokens(arguments: argparse.Namespace, settings: Settings, state: Sta
             paths = [glob for text in arguments.path for glob in glob_list(text)]
             seconds = None if arguments.expires is None else parse_duration(arguments.expires)
             print(tokens.add(arguments.name, arguments.write, paths, seconds))
+            if not (settings.state_dir or settings.database_url):
+                folders = " ".join(map(os.path.abspath, settings.folders))
+                print(f"readroom: This token is for {folders}. For another folder, give --root.", file=sys.stderr)
         elif arguments.action == "revoke":
             tokens.revoke(arguments.name)
             print(f"Revoked {arguments.name}.")
@@ -125,3 +129,5 @@ def main() -> None:
         _COMMANDS[arguments.command](arguments, settings_from(arguments))
     except Refusal as refusal:
         sys.exit(f"readroom: {refusal}")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.exit(1)

@@ -52,12 +52,17 @@ def ancestors(globs: Iterable[Segments]) -> list[Segments]:
 class PathFilter:
     """A tool's `glob` argument, in any letter case. A leading `!` inverts it.
 
-    A glob with a slash may be written from the top or from the folder `start`.
+    A glob with a slash may be written from the top or from the folder `start`. A folder that is excluded, or named
+    with a final slash, stands for all that is in it.
     """
 
     def __init__(self, glob: str, start: str) -> None:
         self._inverted = glob.startswith("!")
         globs = parse(folded(glob.removeprefix("!")))
+        if re.search(", ?[!*]", re.sub(r"\{.*\}", "", glob)):
+            raise Refusal("Give one glob. Put alternatives in braces, like *.{py,md} or !{docs,tests}.")
+        if self._inverted or glob.endswith("/"):
+            globs += [(*segments, "**") for segments in globs]
         self._matches = matcher(globs)
         self._name_matches = matcher(glob[-1:] for glob in globs)
         self._start_length = len(start) + 1 if start else 0

@@ -5,6 +5,7 @@ import errno
 import gc
 import resource
 import shlex
+import shutil
 import signal
 import socket
 import sys
@@ -50,11 +51,9 @@ def _announce(service: Service, local_url: str) -> None:
     settings = service.settings
     url, mode = settings.public_url or local_url, "writable" if settings.writable else "read-only"
     token, where = service.owner_token(), ["--state-dir", str(settings.state_path)]
-    hint = (
-        "READROOM_TOKEN"
-        if settings.owner_token
-        else "to show it, run: " + shlex.join(["readroom", "token", "owner", *where])
-    )
+    command = ["readroom"] if shutil.which("readroom") else [sys.executable, "-m", "readroom"]
+    showing = shlex.join([*command, "token", "owner", *where])
+    hint = "READROOM_TOKEN" if settings.owner_token else f"to show it, run: {showing}"
     if sys.stderr.isatty():
         print(
             f"readroom {__version__} is serving {', '.join(settings.folders)} ({mode})\n"

@@ -251,3 +251,41 @@ def test_a_diff_of_many_lines_leads_to_the_new_text(every):
 
 def test_a_diff_tells_of_the_final_newline():
     assert list(diffs.unified("a\n", "a")) == ["\\ The final newline was removed"]
+
+
+def test_a_replacement_too_long_to_show_names_every_file(server, owner):
+    write_tree(server.root, {f"{number}.txt": "old words\n" * 300 for number in range(30)})
+    for dry_run in (True, False):
+        result = owner.call("replace_text", pattern="old", replacement="new", dry_run=dry_run)
+        assert all(f"\n{number}.txt (300 replacements)\n" in result.text for number in range(30))
+    one = owner.call("get_history", change=result.change, path="7.txt").text
+    assert re.findall("^--- .*", one, re.MULTILINE) == ["--- changed 7.txt"]
+    assert "did not touch" in owner.refusal("get_history", change=result.change, path="other.txt")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_every_unicode_form_is_replaced_and_no_accent_is_orphaned(server, owner, line_end):
+    write_tree(server.root, {"a.txt": line_end.join(["cafe\u0301", "café", "cafe", ""])})
+    owner.call("replace_text", pattern="cafe", replacement="bar")
+    owner.call("replace_text", pattern="café", replacement="tea\nroom")
+    assert (server.root / "a.txt").read_bytes().decode() == "tea\nroom\ntea\nroom\nbar\n".replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("parts", "codec", "code", "character"),
+    [
+        (("氏名,部署,備考\r\n", "橋さん,営業部,これは日本語の文章です,100\r\n"), "cp932", b"\xfb\xfc", "髙"),
+        (("商品名称,单价,备注\r\n苹果手机,999", ",欧洲地区销售价格，含税,100\r\n"), "gbk", b"\x80", "€"),
+    ],
+)
+def test_codes_that_only_windows_writes_are_read_and_kept(server, owner, parts, codec, code, character):
+    stored = code.join(part.encode(codec) for part in parts)
+    write_tree(server.root, {"a.csv": stored})
+    assert owner.call("read_file", path="a.csv").text == character.join(parts)
+    owner.call("edit_file", path="a.csv", edits=[{"old_text": "100", "new_text": "200" + character}])
+    assert (server.root / "a.csv").read_bytes() == stored.replace(b"100", b"200" + code)
+
+
+def test_an_edit_of_a_notebook_says_that_it_works_on_the_json(server, owner):
+    write_tree(server.root, {"a.ipynb": r'{"cells": [{"cell_type": "code", "source": ["a = \"b\""]}]}'})
+    assert "raw=true" in owner.refusal("edit_file", path="a.ipynb", edits=[{"old_text": 'a = "b"', "new_text": ""}])

@@ -250,3 +250,14 @@ def test_the_size_limit_holds_for_what_is_written(serve, root):
         assert "too large" in owner.refusal(tool, **arguments)
     assert owner.file("PUT", "b.txt", content=iter([b"x" * 11])).status_code == 413
     assert snapshot(root) == before
+
+
+def test_a_path_that_ends_in_a_slash_is_not_made_a_file(server, owner):
+    assert "names a folder" in owner.refusal("write_file", path="new/", content="x")
+    assert not (server.root / "new").exists()
+
+
+def test_an_append_follows_the_line_end_of_a_very_long_first_line(server, owner):
+    write_tree(server.root, {"a.txt": "x" * 100_000 + "\r\n"})
+    owner.call("write_file", path="a.txt", content="second\n", append=True)
+    assert (server.root / "a.txt").read_bytes().endswith(b"x\r\nsecond\r\n")

@@ -81,7 +81,7 @@ def test_read_one_definition(server, owner, name, symbol, first, last):
 def test_a_symbol_that_is_missing_or_defined_twice(server, owner):
     write_tree(server.root, {name: source for name, (source, _) in SOURCES.items()})
     assert "Did you mean Shop?" in owner.refusal("read_file", path="a.py", symbol="Shopp")
-    assert "also defined at line 4" in owner.call("read_file", path="a.rs", symbol="Shop").note
+    assert "also defined: Shop " in owner.call("read_file", path="a.rs", symbol="Shop").note
 
 
 def test_files_and_folders_with_nothing_to_outline(server, owner):
@@ -118,3 +118,19 @@ def test_three_questions_about_a_real_project_take_one_call_each(serve):
     assert len(where.everything) < 500
     shown = reader.call("read_file", path="workspace/walking.py", symbol="Walk").text
     assert shown.startswith("class Walk:") and shown in (package / "workspace/walking.py").read_text()
+
+
+def test_a_symbol_is_its_implementation_not_its_stub(server, owner):
+    body = "def f(a):\n    a += 1\n    return a\n"
+    write_tree(server.root, {"a.py": "@overload\ndef f(a: int): ...\n" + body + "class C:\n    def f(self): ...\n"})
+    for arguments in ({"symbol": "f"}, {"symbol": "def f"}, {"symbol": "f", "offset": 1}):
+        result = owner.call("read_file", path="a.py", **arguments)
+        assert result.text == body
+        assert "also defined: f 1-2, C.f 7-7" in result.note
+
+
+def test_a_crowded_map_shortens_tests_first(server, owner):
+    source = "".join(f"def function_number_{number}(): ...\n" for number in range(40))
+    write_tree(server.root, {"src/a.py": source} | {f"tests/test_{number}.py": source for number in range(60)})
+    lines = owner.call("get_outline").text.split("\n")
+    assert [line.count("function_number") for line in lines] == [40] + [3] * 60

@@ -142,3 +142,22 @@ def test_a_search_that_runs_out_of_time_says_so_and_resumes(root, serve):
     assert len(pages) > 3
     assert all("stopped early, out of time" in page.note and "no matches" not in page.note for page in pages[:-1])
     assert [line for page in pages for line in page.text.splitlines()] == list(expected_lines(tree, 0))
+
+
+@pytest.mark.parametrize(
+    ("glob", "expected"),
+    [(glob, "a.py") for glob in ("!tests", "!tests/", "!{docs,tests}")] + [("tests/", "src/tests/c.py\ntests/b.py")],
+)
+def test_a_glob_that_names_a_folder_stands_for_what_is_in_it(server, owner, glob, expected):
+    write_tree(server.root, dict.fromkeys(["a.py", "tests/b.py", "src/tests/c.py"], "word"))
+    assert owner.call("search_text", pattern="word", glob=glob, files_only=True).text == expected
+
+
+@pytest.mark.parametrize(("tool", "more"), [("search_text", {}), ("replace_text", {"replacement": ""})])
+def test_a_mistaken_query_is_not_passed_off_as_no_matches(server, owner, tool, more):
+    write_tree(server.root, {"src/a.py": "word"})
+    assert "the glob selects no files" in owner.call(tool, pattern="word", glob="src", **more).everything
+    assert "glob" not in owner.call(tool, pattern="absent", glob="*.py", **more).everything
+    assert "regex is off" in owner.call(tool, pattern=r"\bword", **more).everything
+    assert "*.{py,md}" in owner.refusal(tool, pattern="word", glob="!*.py,*.md", **more)
+    assert "pass those as glob" in owner.refusal(tool, pattern="word", path="src/*.py", **more)

@@ -23,3 +23,8 @@ def test_small_files_come_whole_and_large_ones_share_the_rest(server, owner):
 
 def test_a_cursor_for_other_paths_is_refused(server, owner):
     assert "does not belong" in owner.refusal("read_multiple_files", paths=["a"], cursor="1:1:1")
+
+
+def test_an_absolute_path_is_shown_as_a_relative_one(server, owner):
+    write_tree(server.root, {"d/a.txt": "text"})
+    assert owner.call("read_multiple_files", paths=[str(server.root / "d/a.txt")]).text.startswith("==> d/a.txt <==")

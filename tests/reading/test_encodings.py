@@ -78,3 +78,22 @@ def test_a_stray_nul_does_not_make_text_binary(server, owner, codec):
     assert owner.call("search_text", pattern="Köln").text == "export.csv:3:Ann Lee,Köln"
     owner.call("edit_file", path="export.csv", edits=[{"old_text": "Köln", "new_text": "Liège"}])
     assert (server.root / "export.csv").read_bytes() == text.replace("Köln", "Liège").encode(codec)
+
+
+@pytest.mark.parametrize("length", [16_383, 65_530, 65_535, 100_000, 131_071])
+@pytest.mark.parametrize("codec", ["utf-8", "gbk"])
+@pytest.mark.parametrize("gap", ["\n", ""])
+def test_the_first_character_beyond_ascii_may_come_anywhere(server, owner, length, codec, gap):
+    text = ("plain text\n" * 20_000)[:length] + f"这是一段中文文本，用来检查编码是否正确。{gap}" * (3 if gap else 3000)
+    write_tree(server.root, {"a.txt": text.encode(codec)})
+    assert "".join(page.text for page in owner.pages("read_file", path="a.txt")) == text
+    owner.call("write_file", path="a.txt", content="结束", append=True)
+    owner.call("edit_file", path="a.txt", edits=[{"old_text": "结束", "new_text": "完成"}])
+    assert (server.root / "a.txt").read_bytes() == (text + "完成").encode(codec)
+
+
+def test_a_damaged_byte_does_not_garble_the_rest(server, owner):
+    write_tree(server.root, {"a.log": "José à Zürich, déjà\ncut: é".encode()[:-1] + b"\nlast\n"})
+    result = owner.call("read_file", path="a.log")
+    assert result.text == "José à Zürich, déjà\ncut: \ufffd\nlast\n"
+    assert "not valid utf-8" in result.note

@@ -120,3 +120,14 @@ def test_explosive_documents_are_refused_and_the_server_carries_on(server, owner
     for name in ("bomb.xlsx", "corners.xlsx"):
         assert "expands to far more than its size" in owner.refusal("read_file", path=name)
     assert owner.call("read_file", path="a.txt").text == "fine"
+
+
+def test_a_formula_that_was_never_calculated_does_not_pass_for_an_empty_cell(server, owner, tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.create_sheet("Sums").append([1, 2, "=A1+B1", '=""'])
+    workbook.save(tmp_path / "scripted.xlsx")
+    shutil.copy(tmp_path / "scripted.xlsx", server.root / "a.xlsx")
+    assert "- Sums!C1: =A1+B1\n" in owner.call("read_file", path="a.xlsx").text
+    saved_by_libreoffice(tmp_path / "scripted.xlsx", "xlsx", server.root)
+    calculated = owner.call("read_file", path="scripted.xlsx").text
+    assert "| 3 |" in calculated and "Formulas" not in calculated

@@ -81,3 +81,25 @@ def test_half_of_a_character_in_an_argument_is_refused(owner):
         response = owner.http.post("/mcp", content=body % names, headers={"Content-Type": "application/json"})
         assert response.status_code == 400 or response.json()["result"]["isError"]
         assert "unexpectedly" not in response.text
+
+
+def test_a_request_with_no_accept_header_is_served(server):
+    client = server.client(OWNER_TOKEN)
+    del client.http.headers["accept"]
+    assert client.call("list_files").note == "[empty folder]"
+
+
+@pytest.mark.parametrize(
+    ("head", "status"),
+    [
+        (b"GET /healthz HTTP/1.1\r\nX: " + b"x" * 60_000, b"200"),
+        (b"GET /healthz HTTP/1.1\r\nX: " + b"x" * 66_000, b"400"),
+        (b"GET /healthz HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket", b"200"),
+        (b"CONNECT /healthz HTTP/1.1", b"400"),
+    ],
+    ids=["long", "too long", "upgrade", "tunnel"],
+)
+def test_unusual_heads(server, head, status):
+    with server.connect() as connection:
+        connection.sendall(head + b"\r\n\r\n")
+        assert connection.recv(100).split()[1] == status

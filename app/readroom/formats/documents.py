@@ -1,19 +1,14 @@
 """Documents to text. This runs in a child process, under a time and memory cap."""
 
 import hashlib
-import io
 import json
-import zipfile
-from xml.etree import ElementTree
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
-from readroom.formats import notebooks, pdf
+from readroom.formats import notebooks, office_extras, pdf
 from readroom.formats.converted import Summary
 from readroom.formats.kinds import Kind
 from readroom.units import size_text
-
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def read_all(descriptor: int) -> bytes:
@@ -54,19 +49,4 @@ def _office_to_text(data: bytes, kind: Kind) -> str:
         raise TooLarge("it expands to far more than its size") from None
     except anydoc.ConvertError:
         raise Unreadable(f"it is damaged, or is not really in {kind} format") from None
-    return text + _word_comments(data) if kind is Kind.WORD else text
-
-
-def _word_comments(data: bytes) -> str:
-    """The converter drops comments, which are often the point of a reviewed document."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("word/comments.xml") as part:
-            comments = ElementTree.fromstring(part.read(limits.CONVERTED_BYTES))
-    except (KeyError, zipfile.BadZipFile, ElementTree.ParseError):
-        return ""
-    lines = [
-        f"- {comment.get(_WORD + 'author') or 'Unknown'}: "
-        + " ".join("".join(run.text or "" for run in part.iter(_WORD + "t")) for part in comment.iter(_WORD + "p"))
-        for comment in comments.iter(_WORD + "comment")
-    ]
-    return "\n## Comments\n\n" + "\n".join(lines) + "\n" if lines else ""
+    return text + office_extras.extras(data, kind)

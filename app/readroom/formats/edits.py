@@ -1,5 +1,6 @@
-"""Exact replacements in text. Line ends are the only thing matched loosely."""
+"""Exact replacements in text. Only line ends and Unicode forms are matched loosely."""
 
+import heapq
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ def _check_growth(size: int) -> None:
         raise TooLarge(f"The result would be larger than {size_text(2 * limits.EDITED_BYTES)}.")
 
 
-def _spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator[tuple[int, int]]:
+def _exact_spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator[tuple[int, int]]:
     if line_end == "mixed" and "\n" in old:
         regex = re.compile(r"(?<!\r)(?:\r\n|\n)".join(map(re.escape, re.split("\r?\n", old))))
         position = 0
@@ -42,16 +43,20 @@ def _spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator
         start = text.find(old, start + (1 if overlapping else len(old)))
 
 
-def _as_stored(text: str, old: str, line_end: str) -> str | None:
-    """`old` in the Unicode form that the text has it in."""
-    forms = dict.fromkeys([old, unicodedata.normalize("NFC", old), unicodedata.normalize("NFD", old)])
-    return next((form for form in forms if any(_spans(text, form, line_end, overlapping=False))), None)
+def _spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator[tuple[int, int]]:
+    """Where `old` is, in any Unicode form, without parting a letter from its accent."""
+    forms = {old, unicodedata.normalize("NFC", old), unicodedata.normalize("NFD", old)}
+    position = 0
+    for start, end in heapq.merge(*(_exact_spans(text, form, line_end, overlapping=overlapping) for form in forms)):
+        across = text[end - 1 : end + 1]
+        if start >= position and len(unicodedata.normalize("NFC", across)) >= len(across):
+            yield start, end
+            position = start + 1 if overlapping else end
 
 
 def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, int]:
-    old = _as_stored(text, old, line_end) or old
-    if line_end != "mixed" or "\n" not in old + new:
-        old, new = with_line_end(old, line_end), with_line_end(new, line_end)
+    if (line_end != "mixed" or "\n" not in old + new) and unicodedata.is_normalized("NFC", text):
+        old, new = with_line_end(unicodedata.normalize("NFC", old), line_end), with_line_end(new, line_end)
         count = text.count(old)
         _check_growth(len(text) + count * (len(new) - len(old)))
         return text.replace(old, new), count
@@ -59,7 +64,8 @@ def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, in
     for start, end in _spans(text, old, line_end, overlapping=False):
         if line_break < start:
             line_break = found if (found := text.find("\n", start)) >= 0 else len(text)
-        parts += [text[position:start], with_line_end(new, "\r\n" if text[line_break - 1] == "\r" else "\n")]
+        own_end = "\r\n" if text[line_break - 1] == "\r" else "\n"
+        parts += [text[position:start], with_line_end(new, own_end if line_end == "mixed" else line_end)]
         position, size = end, size + len(new) - (end - start)
         _check_growth(size)
     return "".join([*parts, text[position:]]), len(parts) // 2
@@ -68,19 +74,17 @@ def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, in
 def apply_edit(text: str, edit: Edit, line_end: str) -> str:
     if not edit.old_text:
         raise Refusal("old_text is empty. To add to the end of a file, use write_file with append.")
-    old = _as_stored(text, edit.old_text, line_end)
-    if old is None:
+    spans = list(islice(_spans(text, edit.old_text, line_end, overlapping=True), _LINES_NAMED + 1))
+    if not spans:
         raise Conflict("old_text was not found. " + _closest(text, edit.old_text, line_end))
-    if not edit.replace_all:
-        spans = list(islice(_spans(text, old, line_end, overlapping=True), _LINES_NAMED + 1))
-        if len(spans) > 1:
-            newline = "\r" if line_end == "\r" else "\n"
-            lines = ", ".join(str(text.count(newline, 0, start) + 1) for start, _ in spans[:_LINES_NAMED])
-            raise Conflict(
-                f"old_text occurs more than once, at lines {lines}{' and more' * (len(spans) > _LINES_NAMED)}. "
-                "Add the text round the one you mean, or set replace_all."
-            )
-    return replace_every(text, old, edit.new_text, line_end)[0]
+    if len(spans) > 1 and not edit.replace_all:
+        newline = "\r" if line_end == "\r" else "\n"
+        lines = ", ".join(str(text.count(newline, 0, start) + 1) for start, _ in spans[:_LINES_NAMED])
+        raise Conflict(
+            f"old_text occurs more than once, at lines {lines}{' and more' * (len(spans) > _LINES_NAMED)}. "
+            "Add the text round the one you mean, or set replace_all."
+        )
+    return replace_every(text, edit.old_text, edit.new_text, line_end)[0]
 
 
 def _closest(text: str, old: str, line_end: str) -> str:

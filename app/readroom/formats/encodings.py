@@ -18,6 +18,7 @@ _UNLIKELY = [
 # A handful of accents cannot tell these from cp1252, which is far more common.
 _LIKE_CP1252 = ["windows-1250", "iso-8859-2", "windows-1254", "iso-8859-9"]
 _FEW_ACCENTS = 8
+_SOUND_PER_DAMAGED = 4
 _ASCII = bytes(range(0x80))
 _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7", "charmap")
 # In every multi-byte encoding, a byte below these is a whole character.
@@ -26,6 +27,16 @@ _WIDE_SAMPLE = 4096
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x19\x1c-\x1f]")
 # Long stretches of ASCII say nothing about the encoding, and drown out the few comments that do.
 _LONG_ASCII = re.compile(rb"([\x00-\x7f]{12})[\x00-\x7f]+([\x00-\x7f]{12})")
+# Windows stores the euro sign in GBK as a byte that Python's codecs reject.
+_LONE_EURO = re.compile(rb"(?<![\x40-\xff])\x80")
+
+
+def _euro_or_replacement(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return ("€", error.start + 1) if error.object[error.start] == 0x80 else ("\ufffd", error.end)
+
+
+codecs.register_error("euro_or_replace", _euro_or_replacement)
 
 
 class Encoding(NamedTuple):
@@ -36,6 +47,10 @@ class Encoding(NamedTuple):
     @property
     def label(self) -> str:
         return self.codec + (" with BOM" if self.bom else "")
+
+    @property
+    def errors(self) -> str:
+        return "euro_or_replace" if self.codec in ("gbk", "gb18030") else "replace"
 
 
 UTF8 = Encoding("utf-8")
@@ -49,34 +64,40 @@ def utf8_boundary(data: bytes, end: int) -> int:
     return end
 
 
-def is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False
+def _is_utf8(data: bytes) -> bool:
+    """Even with a few damaged bytes, as where a log line was cut inside a character."""
+    text = data.decode(errors="ignore")
+    damaged = len(data) - len(text.encode())
+    return not damaged or len(text) - len(text.encode("ascii", "ignore")) >= _SOUND_PER_DAMAGED * damaged
 
 
 def _whole_characters(sample: bytes, wide: bool) -> bytes:
     if wide:
         return sample[:-2] if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else sample
-    # With no such byte, an even length suits two-byte text, and one that is also a boundary suits UTF-8 too.
+    if not (trimmed := sample.rstrip(_MAY_CONTINUE)).isascii():
+        return trimmed
+    # With no such byte after the ASCII, an even length suits two-byte text, and a boundary suits UTF-8.
     ends = (utf8_boundary(sample, len(sample) - back) for back in range(1, 8))
-    return sample.rstrip(_MAY_CONTINUE) or sample[: next((end for end in ends if end % 2 == 0), None)]
+    start = len(sample) - len(sample.lstrip(_ASCII))
+    return sample[: next((end for end in ends if (end - start) % 2 == 0), None)]
 
 
 def detect(sample: bytes, *, whole: bool) -> Encoding | None:
     """None means binary. A sample that is not the `whole` file may end inside a character."""
     # NUL is valid UTF-8, but means UTF-16 or binary.
     wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not wide and is_utf8(sample if whole else _whole_characters(sample, wide)):
+    if not wide and _is_utf8(sample if whole else _whole_characters(sample, wide)):
         return _encoding("utf-8", sample)  # Nearly every file, and brief enough for the event loop.
     leave_loop()
     from bs4.dammit import UnicodeDammit
 
+    few_accents = len(sample.translate(None, _ASCII + b"\x80")) < _FEW_ACCENTS
     part = sample[:_WIDE_SAMPLE] if wide else _LONG_ASCII.sub(rb"\1\2", sample)
+    if not (wide or few_accents):
+        part = _LONE_EURO.sub(b"", part)
     found = UnicodeDammit(
         part if whole and not (wide and len(sample) > _WIDE_SAMPLE) else _whole_characters(part, wide),
-        exclude_encodings=_UNLIKELY + _LIKE_CP1252 * (len(sample.translate(None, _ASCII)) < _FEW_ACCENTS),
+        exclude_encodings=_UNLIKELY + _LIKE_CP1252 * few_accents,
     ).original_encoding
     encoding = _encoding(codecs.lookup(found or "utf-8").name, sample)
     if not (wide and encoding.extends_ascii):

@@ -10,7 +10,7 @@ import os
 from typing import NamedTuple
 
 from readroom import limits
-from readroom.errors import Refusal, Unreadable, explain
+from readroom.errors import Conflict, Refusal, Unreadable, explain
 from readroom.formats import diffs, edits, kinds
 from readroom.formats.edits import Edit
 from readroom.formats.kinds import Kind
@@ -91,7 +91,13 @@ def rewrite(data: bytes, job: Job) -> tuple[Rewritten, bytes]:
         before, style = decode_for_change(data, label)
     except Binary:
         raise not_text(label, None) from None
-    after, places = job.rewrite.apply(before, style.line_end)
+    try:
+        after, places = job.rewrite.apply(before, style.line_end)
+    except Conflict as conflict:
+        is_notebook = kinds.kind_of(job.path, data[:16]) is Kind.NOTEBOOK
+        raise Conflict(
+            f"{conflict}" + "\nEdits apply to a notebook's JSON, which raw=true shows." * is_notebook
+        ) from None
     new = style.encoding.bom + style.encode(after, label)
     check_content(job.path, new)
     diff = diffs.bounded(before, after, job.diff_characters) if job.diff_characters > 0 else []

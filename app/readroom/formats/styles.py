@@ -1,12 +1,17 @@
 """How a text file is stored, so that changed text can be stored the same way."""
 
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from readroom.errors import Refusal, Unreadable
 from readroom.formats.encodings import Encoding
 from readroom.formats.text import Text
+from readroom.limits import MB
+from readroom.processes.offload import leave_loop
 
 LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR", "mixed": "mixed", "": "none"}
+_LONG_FIRST_LINE = 4 * MB
 
 
 def line_end_of(text: str) -> str:
@@ -25,13 +30,17 @@ def with_line_end(text: str, line_end: str) -> str:
 class Style(NamedTuple):
     encoding: Encoding
     line_end: str
+    # Windows and Python give some characters different codes, as in Shift-JIS. These are the file's.
+    own_codes: Mapping[str, bytes] = {}
 
     def encode(self, text: str, label: str) -> bytes:
         """Without the BOM."""
+        codes = self.own_codes
+        parts = re.split(f"([{re.escape(''.join(codes))}])", text) if codes else [text]
         try:
-            return text.encode(self.encoding.codec)
+            return b"".join(codes.get(part) or part.encode(self.encoding.codec) for part in parts)
         except UnicodeEncodeError as error:
-            character = text[error.start]
+            character = error.object[error.start]
             raise Refusal(
                 f"{label} is in {self.encoding.codec}, which cannot hold {character!r} (U+{ord(character):04X}). "
                 "Nothing was changed. Use another character, or replace the whole file in base64."
@@ -40,25 +49,46 @@ class Style(NamedTuple):
 
 def _narrowed(encoding: Encoding, text: str) -> Encoding:
     """GBK is detected as its superset, and a program that reads GBK would choke on what only that can hold."""
-    if encoding.codec == "gb18030" and text.encode("gbk", "replace") == text.encode("gb18030"):
+    plain = text.replace("€", "")  # Windows has it in GBK.
+    if encoding.codec == "gb18030" and plain.encode("gbk", "replace") == plain.encode("gb18030"):
         return encoding._replace(codec="gbk")
     return encoding
 
 
 def style_of(text: Text) -> Style:
-    """Judged by the first block, and by as much of the rest as has been read."""
-    head = text.block(text.start)[0].decode(errors="replace")
-    return Style(_narrowed(text.layout.encoding, head), line_end_of(head))
+    """Judged by the start, and by as much of the rest as has been read."""
+    head, offset = text.block(text.start)
+    if b"\n" not in head and offset < text.size:
+        leave_loop()
+        head += text.block(offset, _LONG_FIRST_LINE)[0]
+    characters = head.decode(errors="replace")
+    return Style(_narrowed(text.layout.encoding, characters), line_end_of(characters))
+
+
+def _own_codes(data: bytes, characters: str, encoding: Encoding) -> dict[str, bytes]:
+    codes, offset = {}, len(encoding.bom)
+    for character in characters:
+        usual = character.encode(encoding.codec, "replace")
+        stored = data[offset : offset + len(usual)]
+        if stored != usual:
+            stored = codes[character] = b"\x80" if character == "€" and stored[:1] == b"\x80" else stored
+        offset += len(stored)
+    return codes
 
 
 def decode_for_change(data: bytes, label: str) -> tuple[str, Style]:
     """The text of a file, if storing it again gives the same bytes."""
     text = Text.of(data)
     characters = text.whole().decode(errors="replace")
-    encoding = _narrowed(text.layout.encoding, characters)
-    if encoding.bom + characters.encode(encoding.codec, "replace") != data:
-        raise Unreadable(
-            f"{label} has bytes that are not valid {encoding.codec}, and an edit would alter them. "
-            "Replace the whole file instead."
-        )
-    return characters, Style(encoding, line_end_of(characters))
+    style = Style(_narrowed(text.layout.encoding, characters), line_end_of(characters))
+    encoding = style.encoding
+    if encoding.bom + characters.encode(encoding.codec, "replace") == data:
+        return characters, style
+    if "\ufffd" not in characters:
+        style = style._replace(own_codes=_own_codes(data, characters, encoding))
+        if encoding.bom + style.encode(characters, label) == data:
+            return characters, style
+    raise Unreadable(
+        f"{label} has bytes that are not valid {encoding.codec}, and an edit would alter them. "
+        "Replace the whole file instead."
+    )

@@ -46,8 +46,8 @@ class Layout:
 
     def __init__(self, head: bytes, size: int, encoding: str | None = None) -> None:
         found: encodings.Encoding | None = UTF8
-        # While all that was seen is ASCII, the encoding stays open: a log's first accent may come late.
-        self.settled = bool(encoding) or not head.isascii() or b"\0" in head
+        # While it starts in ASCII, the encoding stays open: a log's first accent may come late.
+        self.settled = bool(encoding) or not head[:_SLICE].isascii() or b"\0" in head
         if encoding:
             found = encodings.named(encoding, head)
         elif self.settled:
@@ -81,14 +81,14 @@ class Text:
         if layout.encoding.extends_ascii and data.isascii():
             return data, end
         if not layout.settled:
-            first = next(at for at in range(0, len(data), _SLICE) if not data[at : at + _SLICE].isascii())
-            sample = data[first : first + BLOCK].replace(b"\0", b"")
-            found = encodings.detect(sample, whole=offset + first + BLOCK >= self.size)
+            first = offset + next(at for at in range(0, len(data), _SLICE) if not data[at : at + _SLICE].isascii())
+            sample = self.read(first, min(BLOCK, self.size - first)).replace(b"\0", b"")
+            found = encodings.detect(sample, whole=first + BLOCK >= self.size)
             layout.encoding, layout.settled = found if found and not found.bom else UTF8, True
         if layout.encoding.codec == "utf-8":
             cut = len(data) if end >= self.size else utf8_boundary(data, len(data) - 1)
             return data[:cut], offset + cut
-        decoder = codecs.getincrementaldecoder(layout.encoding.codec)("replace")
+        decoder = codecs.getincrementaldecoder(layout.encoding.codec)(layout.encoding.errors)
         text = decoder.decode(data, final=end >= self.size)
         return text.encode(), end - len(decoder.getstate()[0])
 

@@ -191,6 +191,8 @@ class View:
         advice = "Find it with list_files and a glob."
         if "\\" in name:
             advice = "Separate folders with /."
+        elif "*" in place.path:
+            advice = "A path has no wildcards: pass those as glob, to list_files, search_text or replace_text."
         elif near:
             advice = "Did you mean " + " or ".join(joined(shown(folder.path), match[0]) for match in near) + "?"
         return NotFound(f"{place.label} was not found. {advice}")

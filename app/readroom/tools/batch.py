@@ -41,6 +41,7 @@ class _Part(NamedTuple):
 def _read_part(workspace: Workspace, path: str, position: _Position, budget: int) -> _Part:
     body, following = "", None
     try:
+        path = "/".join(workspace.view.root.split(path)) or "."
         found = reading.read_text(
             workspace, path, Selection(offset=position[0], column=position[1], max_bytes=max(budget, 16))
         )

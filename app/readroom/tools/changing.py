@@ -21,10 +21,14 @@ _DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history ha
 
 
 def _reply(outcome: Outcome) -> Reply:
-    lines = fitting([outcome.summary, *outcome.diff], _DIFF_BYTES if outcome.change else limits.RESULT_BYTES)
+    budget = _DIFF_BYTES if outcome.change else limits.RESULT_BYTES
+    lines = fitting([outcome.summary, *outcome.diff], budget)
     notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
     if len(lines) <= len(outcome.diff):
-        notes.append("diff shortened" + ": get_history with this change has more" * bool(outcome.change))
+        files = outcome.files if len(outcome.files) > 1 else []
+        lines = fitting([outcome.summary, *files, *outcome.diff], budget)
+        advice = ": get_history with this change has more" if outcome.change else ": narrow path or glob" * bool(files)
+        notes.append(("list of files" if len(lines) <= len(files) else "diff") + " shortened" + advice)
     return Reply.of("\n".join(lines), notes + skipped_notes(outcome.skipped))
 
 

@@ -35,7 +35,7 @@ class ListFiles(Arguments):
 def list_files(call: Call, given: ListFiles) -> Reply:
     listing = exploring.list_files(call.workspace, ListQuery(**vars(given)))
     text = "\n".join(row.line(with_time=given.sort == "modified") for row in listing.rows)
-    notes = [] if text else ["no files match" if given.glob else "empty folder"]
+    notes = [] if text else ["no more files" if given.cursor else "no files match" if given.glob else "empty folder"]
     if listing.folded:
         notes.append(f"{counted(listing.folded, 'folder')} folded: list one by its path")
     # Without a glob, a folder that was not entered says so on its own line.
@@ -82,10 +82,6 @@ def search_text(call: Call, given: SearchText) -> Reply:
         amount = counted(len(matches.found), "file" if given.files_only else "match")
         notes.append(f"stopped early, {'out of time' if matches.out_of_time else 'result full'}, after {amount}")
     elif not matches.found:
-        looks_like_regex = not given.regex and any(sign in given.pattern for sign in ("|", ".*", "\\", "^"))
-        notes.append(
-            ("no more matches" if given.cursor else "no matches")
-            + " for this literal text (regex is off)" * looks_like_regex
-        )
+        notes.append(("no more matches" if given.cursor else "no matches") + matches.why_none)
     following = {"cursor": matches.cursor} if matches.cursor else None
     return Reply.of(_grouped(matches, given.context > 0), notes + skipped_notes(matches.skipped), following)

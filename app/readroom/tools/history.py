@@ -47,7 +47,7 @@ def _line(record: Record) -> str:
 )
 def get_history(call: Call, given: GetHistory) -> Reply:
     if given.change:
-        record, diff, cursor = records.detail(call.workspace, given.change, given.cursor)
+        record, diff, cursor = records.detail(call.workspace, given.change, given.path, given.cursor)
         return Reply.of("\n".join([_line(record), *diff]), following={"cursor": cursor} if cursor else None)
     since = _moment(call, given.since) if given.since else 0
     page, more = records.recent(call.workspace, given.path, since, given.cursor)

@@ -1,4 +1,6 @@
-"""The outline tool. A folder's map gives up detail before it gives up files."""
+"""The outline tool. A folder's map gives up detail before it gives up files, and that of tests first."""
+
+import re
 
 from pydantic import Field
 
@@ -13,7 +15,8 @@ from readroom.workspace import outlining
 from readroom.workspace.outline_jobs import FileOutline
 from readroom.workspace.walking import Cursor
 
-_NAMES_PER_FILE = (1000, 24, 12, 8, 5, 3, 2, 1)
+_NAMES_PER_FILE = (1000, 48, 24, 12, 8, 5, 3, 2, 1)
+_TEST_PATH = re.compile(r"(^|/)(tests?/|__tests__/|test_)|[._](test|spec)\.")
 
 
 class GetOutline(Arguments):
@@ -47,8 +50,10 @@ def _map(files: list[FileOutline]) -> tuple[list[str], list[str]]:
     lines = fitting(map(_in_full, files))
     if len(lines) == len(files):
         return lines, []
+    tests = {file.path for file in files if _TEST_PATH.search(file.path)}
+    minor = tests if len(tests) < len(files) else set()
     for most in _NAMES_PER_FILE:
-        lines = fitting(_by_name(file, most) for file in files)
+        lines = fitting(_by_name(file, most // 16 if file.path in minor else most) for file in files)
         if len(lines) == len(files):
             break
     return lines, ["main names only: outline a file or a smaller folder for signatures and members"]

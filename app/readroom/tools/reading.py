@@ -57,7 +57,7 @@ def reading_notes(found: Reading) -> list[str]:
         pages = ", ".join(map(str, blank[:10])) + ", …" * (len(blank) > 10)
         notes.append(f"no text on page {pages}, probably scanned: read_binary_file with page shows a picture")
     if found.namesakes:
-        notes.append("also defined at line " + ", ".join(map(str, found.namesakes)))
+        notes.append("also defined: " + ", ".join(found.namesakes))
     if found.encoding.codec != "utf-8":
         notes.append(f"encoding={found.encoding.codec}")
     if not found.converted_from and "\ufffd" in page.text:

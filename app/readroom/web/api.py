@@ -129,7 +129,7 @@ def _history(exchange: Exchange, query: QueryParams) -> object:
 
 
 def _change(exchange: Exchange, query: QueryParams) -> object:
-    record, diff, cursor = records.detail(exchange.workspace, query.get("id", ""), query.get("cursor"))
+    record, diff, cursor = records.detail(exchange.workspace, query.get("id", ""), ".", query.get("cursor"))
     return {"change": record._asdict(), "diff": diff, "cursor": cursor}
 
 

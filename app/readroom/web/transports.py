@@ -24,7 +24,7 @@ from readroom.callers import Caller
 from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
 from readroom.tools.mcp_server import VISIT, Visit
-from readroom.web.requests import CALLER, base_url, hung_up, refused
+from readroom.web.requests import CALLER, base_url, header, hung_up, refused
 from readroom.web.reuse import ReusedTransports, revision_of
 
 _STREAMABLE_PATHS = ("/mcp", "/mcp/")
@@ -63,6 +63,8 @@ class StreamableHttp:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         own_url = partial(base_url, self._settings, scope)
         scope[VISIT] = Visit(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
+        if header(scope, b"accept") is None:  # That means anything is accepted, but the SDK would answer 406.
+            scope["headers"].append((b"accept", b"*/*"))
         older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
         await (self._older if older else self._manager.asgi_app)(scope, receive, partial(_send_together, send))
 

@@ -18,6 +18,7 @@ class Matches(NamedTuple):
     skipped: list[tuple[str, str]]
     cursor: str | None
     out_of_time: bool
+    why_none: str = ""  # What may be wrong with a query that found nothing.
 
 
 def list_files(workspace: Workspace, query: ListQuery) -> Listing:
@@ -26,6 +27,13 @@ def list_files(workspace: Workspace, query: ListQuery) -> Listing:
 
 def complete(workspace: Workspace, typed: str) -> list[str]:
     return workspace.shared.walkers.call(listing.completions, workspace.view, typed, seconds=workspace.walk_seconds)
+
+
+def _why_none(query: SearchQuery, met_a_file: bool) -> str:
+    if query.glob and not met_a_file and not query.cursor:
+        return ", because the glob selects no files (globs are like *.py, *.{py,md} or src/**)"
+    looks_like_regex = not query.regex and any(sign in query.pattern for sign in ("|", ".*", "\\", "^"))
+    return " for this literal text (regex is off)" * looks_like_regex
 
 
 def search(
@@ -52,7 +60,8 @@ def search(
         page.append(found)
     skipped = {item for share in shares for item in share.skipped}
     if stop is None:
-        return Matches(page, sorted(skipped), None, False)
+        why_none = "" if page else _why_none(query, any(share.met_a_file for share in shares))
+        return Matches(page, sorted(skipped), None, False, why_none)
     passed = sorted(item for item in skipped if item[1].split("/") < stop.order[0])
     out_of_time = any(stop is share.stopped_at and share.out_of_time for share in shares)
     return Matches(page, passed, str(Cursor(stop.at, stop.path)), out_of_time)

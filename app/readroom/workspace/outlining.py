@@ -1,5 +1,6 @@
 """The outline of a file, a map of the code in a folder, and where a named definition is."""
 
+import re
 from typing import NamedTuple
 
 from readroom.errors import NotFound
@@ -11,6 +12,9 @@ from readroom.workspace.bound import Workspace
 from readroom.workspace.files import OpenFile
 from readroom.workspace.outline_jobs import FILES_IN_A_MAP, FileOutline, code_files, outline_file, outline_files
 from readroom.workspace.walking import Cursor
+
+_KEYWORD = re.compile("^(class|def|function|func|fn|struct|interface|enum|type) ")
+_NAMESAKES = 12
 
 
 class Outlines(NamedTuple):
@@ -38,17 +42,18 @@ def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
     return Outlines([done[path] for path in paths[:unvisited]], True, None if unvisited is None else paths[unvisited])
 
 
-def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tuple[int, int], list[int]]:
-    """The lines of the first definition or heading with this name, and where any others start."""
+def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tuple[int, int], list[str]]:
+    """The lines of the outermost definition or heading with this name, and the full names and lines of any others."""
     wanted = symbol.strip().lstrip("# ").replace("::", ".")
     definitions = outline(workspace, file.path, None).files[0].definitions
     names: list[str] = []
-    named: list[tuple[str, Definition]] = []
+    named: list[Definition] = []
     for definition in definitions:
         names[definition.depth :] = [definition.name.replace("::", ".")]
-        named.append((".".join(names), definition))
-    found = [item for name, item in named if name == wanted or name.endswith("." + wanted)]
-    found = found or [item for name, item in named if f".{name}".casefold().endswith(f".{wanted}".casefold())]
+        named.append(definition._replace(name=".".join(names)))
+    loosely = tuple(f".{form}".casefold() for form in (wanted, _KEYWORD.sub("", wanted)))
+    found = [item for item in named if f".{item.name}".endswith("." + wanted)]
+    found = found or [item for item in named if f".{item.name}".casefold().endswith(loosely)]
     if not found:
         from rapidfuzz import fuzz, process
 
@@ -56,6 +61,11 @@ def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tu
             wanted, list({item.name: 0 for item in definitions}), scorer=fuzz.ratio, limit=3, score_cutoff=60
         )
         advice = "Did you mean " + " or ".join(match[0] for match in near) + "?" if near else "get_outline lists them."
+        advice += " For a variable or other text, use search_text."
         raise NotFound(f"{file.label} has no definition or heading named {clipped(symbol, 100)}. {advice}")
-    first, *others = sorted(found, key=lambda item: item.depth)
-    return (first.first_line, first.last_line), [other.first_line for other in others[:20]]
+    outermost = min(found, key=lambda item: item.depth)
+    # The longest is the implementation, rather than a prototype or an overload's stub.
+    same = (item for item in reversed(found) if item.name == outermost.name)
+    chosen = max(same, key=lambda item: item.last_line - item.first_line)
+    others = [f"{clipped(item.name, 60)} {item.first_line}-{item.last_line}" for item in found if item is not chosen]
+    return (chosen.first_line, chosen.last_line), others[:_NAMESAKES] + ["…"] * (len(others) > _NAMESAKES)

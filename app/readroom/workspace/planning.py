@@ -30,6 +30,7 @@ class Outcome:
     version: str | None = None
     diff: list[str] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # A line for each, to show when the diff does not reach them all.
 
 
 def require_writable(workspace: Workspace) -> None:

@@ -41,7 +41,7 @@ class Reading:
     converted_from: Kind | None = None
     pdf_pages: tuple[int, int, int] | None = None  # First shown, last shown, and how many there are.
     blank_pages: list[int] = field(default_factory=list)
-    namesakes: list[int] = field(default_factory=list)  # The lines of other definitions with the symbol's name.
+    namesakes: list[str] = field(default_factory=list)  # Other definitions with the symbol's name.
 
 
 class Bytes(NamedTuple):
@@ -86,7 +86,7 @@ def _read_open(workspace: Workspace, file: OpenFile, selection: Selection) -> Re
 
 def _select(workspace: Workspace, file: OpenFile, text: Text, selection: Selection, summary: Summary | None) -> Reading:
     first, last = 1, None
-    namesakes: list[int] = []
+    namesakes: list[str] = []
     if selection.symbol:
         (first, last), namesakes = outlining.locate_symbol(workspace, file, selection.symbol)
     elif selection.pages and summary:
@@ -113,7 +113,7 @@ def _page(text: Text, selection: Selection, first: int, last: int | None) -> Pag
     if selection.offset:
         if last and selection.offset > last:
             raise Refusal(f"offset {selection.offset} is past the part you asked for, which ends at line {last}.")
-        first = selection.offset
+        first = max(selection.offset, first)
     elif selection.tail:
         uncounted = text.size > BRIEF and text.known_lines() is None
         plain = not (selection.line_numbers or selection.limit or selection.column or last or first > 1)

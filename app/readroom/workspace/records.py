@@ -144,16 +144,21 @@ def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
     return [record._replace(undone_by=undone_by.get(record.id)) for record in records]
 
 
-def recent(workspace: Workspace, path: str, since: float, cursor: str | None) -> tuple[list[Record], bool]:
-    """A page of changes older than the change `cursor`, and whether there are more."""
+def _recorded_path(workspace: Workspace, given: str) -> str:
     view = workspace.view
-    path = "/".join(view.root.split(path))
+    path = "/".join(view.root.split(given))
     if view.policy.standing(path, True) is None:
         raise view.policy.refusal(path)
     # Only what the caller may see is resolved, so that the answer never shows whether something hidden exists.
-    if view.policy.standing(path, False) is not None:
-        with view.locate(path) as place:
-            path = place.path
+    if view.policy.standing(path, False) is None:
+        return path
+    with view.locate(path) as place:
+        return place.path
+
+
+def recent(workspace: Workspace, path: str, since: float, cursor: str | None) -> tuple[list[Record], bool]:
+    """A page of changes older than the change `cursor`, and whether there are more."""
+    path = _recorded_path(workspace, path)
     with workspace.shared.journal.database.transaction() as connection:
         before = find_change(workspace, connection, cursor).number if cursor else None
         seen = _seen_changes(workspace, connection, path, before, since)
@@ -161,8 +166,8 @@ def recent(workspace: Workspace, path: str, since: float, cursor: str | None) ->
         return _with_undos(connection, page), any(seen)
 
 
-def detail(workspace: Workspace, change_id: str, cursor: str | None) -> tuple[Record, list[str], str | None]:
-    """A change, a page of its diff, and the cursor for the next page."""
+def detail(workspace: Workspace, change_id: str, path: str, cursor: str | None) -> tuple[Record, list[str], str | None]:
+    """A change, a page of its diff within `path`, and the cursor for the next page."""
     first_step, _, first_line = (cursor or "0:0").partition(":")
     if not (first_step.isdecimal() and first_line.isdecimal() and len(first_step + first_line) < 19):
         raise Refusal("The cursor does not belong to this call. Pass the one from `next` unchanged, or leave it out.")
@@ -172,7 +177,13 @@ def detail(workspace: Workspace, change_id: str, cursor: str | None) -> tuple[Re
     lines: list[str] = []
     skip = int(first_line)
     room = limits.RESULT_BYTES - 4 * len(record.summary) - 400
-    for index, step in islice(enumerate(_visible(workspace, change.steps)), int(first_step), None):
+    path = _recorded_path(workspace, path)
+    steps = [step for step in _visible(workspace, change.steps) if history.touches(step, path)]
+    if not steps:
+        raise NotFound(
+            f"Change {change.id} did not touch {clipped(shown(path), 300)}. Leave out path to see all of it."
+        )
+    for index, step in islice(enumerate(steps), int(first_step), None):
         for number, line in enumerate(_diff(workspace, step, skip, room), skip):
             if (room := room - len(line.encode()) - 1) < 0:
                 return record, lines, f"{index}:{number}"

@@ -59,6 +59,7 @@ class Share(NamedTuple):
     skipped: list[tuple[str, str]]
     stopped_at: Found | None
     out_of_time: bool
+    met_a_file: bool
 
 
 class Terms(NamedTuple):
@@ -81,13 +82,14 @@ def search_share(view: View, query: SearchQuery, terms: Terms, share: int, share
     try:
         search.run(share, shares)
     except _Stop as stop:
-        return Share(search.found, search.walk.skipped, stop.at, search.room >= 0)
-    return Share(search.found, search.walk.skipped, None, False)
+        return Share(search.found, search.walk.skipped, stop.at, search.room >= 0, True)
+    return Share(search.found, search.walk.skipped, None, False, search.met_a_file)
 
 
 class _Search:
     def __init__(self, view: View, query: SearchQuery, terms: Terms) -> None:
         self.found: list[Found] = []
+        self.met_a_file = False
         self.walk = Walk(view, query.include_ignored)
         self._view = view
         self._query = query
@@ -100,6 +102,7 @@ class _Search:
     def run(self, share: int, shares: int) -> None:
         with self._view.find(self._query.path) as place:
             if place.kind != FOLDER:
+                self.met_a_file = True
                 if share == 0:
                     with OpenFile(*self._view.open_file(place), place.path, place.label, None) as file:
                         self._search_file(file)
@@ -113,13 +116,13 @@ class _Search:
                 mine = (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shares == share
                 return mine and (matches is None or matches(folder, name))
 
-            started = False  # Every call gets through something, however short the time.
             resume = self._cursor.names_below(place.path) if self._cursor else ()
             for folder, entry, _ in self.walk.tree(level, resume, wanted=is_mine):
                 if entry.kind == FILE:
-                    if started and time.monotonic() > self._deadline:
+                    # Every call gets through something, however short the time.
+                    if self.met_a_file and time.monotonic() > self._deadline:
                         raise _Stop(Found(joined(folder.path, entry.name), Resume(), []))
-                    started = True
+                    self.met_a_file = True
                     self._visit(folder, entry.name)
                 elif entry.kind == LINK and self._view.shows(folder, entry):
                     self.walk.skipped.append((UNFOLLOWED, joined(folder.path, entry.name)))

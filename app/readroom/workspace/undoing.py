@@ -80,7 +80,7 @@ class _Undo:
         cause = blame(self._workspace, self._plan.connection, path, now)
         raise Conflict(
             f"Undoing {self._change.id} would discard a later change: {shown(path)} was changed {cause}. "
-            "Nothing was changed. Undo the later change first, or edit the file."
+            "Nothing was changed. Edit the file instead, or undo the later change first if it is unwanted too."
         )
 
     def _add(self, place: Place, step: Step) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from readroom import limits
-from readroom.errors import TooLarge, VersionRequired
+from readroom.errors import Refusal, TooLarge, VersionRequired
 from readroom.formats import rewriting
 from readroom.formats.edits import Edit
 from readroom.formats.encodings import UTF8
@@ -52,6 +52,8 @@ def _stored_style(file: OpenFile, content: str, *, append: bool) -> Style:
 def write(workspace: Workspace, path: str, content: str | bytes, version: str | None, *, append: bool) -> Outcome:
     with planning(workspace) as plan, locate_target(workspace, path) as place:
         require_replaceable(place)
+        if path.endswith("/"):
+            raise Refusal(f"{place.label}/ names a folder. Give the file's name too, or use create_directory.")
         append = append and bool(place.status)
         data = content
         if isinstance(data, str):
@@ -172,6 +174,7 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
     rewrite = Replacement(query.pattern, replacement, query.regex)
     matched, total, size, room, version = 0, 0, 0, limits.RESULT_BYTES, None
     diff: list[str] = []
+    files: list[str] = []
     with planning(workspace) as plan:
         rewriter = _Rewriter(workspace, plan)
         for found in matches.found:
@@ -184,13 +187,15 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
             if rewritten.digest == rewritten.old_digest:
                 continue
             total, version = total + rewritten.places, rewritten.digest[:VERSION_DIGITS]
+            files.append(f"{shown(found.path)} ({counted(rewritten.places, 'replacement')})")
             if room > 0:
-                lines = [f"--- {shown(found.path)} ({counted(rewritten.places, 'replacement')})", *rewritten.diff]
+                lines = ["--- " + files[-1], *rewritten.diff]
                 diff, room = diff + lines, room - sum(map(len, lines))
         change = None if dry_run else plan.commit("replace")
     if total:
         amount = f"{counted(total, 'replacement')} in {counted(len(plan.steps), 'file')}"
         summary = f"Dry run: would make {amount}." if dry_run else f"Made {amount}."
     else:
-        summary = f"{'The replacement equals every match' if matched else 'No matches'}. Nothing was changed."
-    return Outcome(summary, change, version if change and len(plan.steps) == 1 else None, diff, matches.skipped)
+        cause = "The replacement equals every match" if matched else "No matches" + matches.why_none
+        summary = f"{cause}. Nothing was changed."
+    return Outcome(summary, change, version if change and len(files) == 1 else None, diff, matches.skipped, files)
