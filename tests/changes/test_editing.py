@@ -289,3 +289,12 @@ def test_codes_that_only_windows_writes_are_read_and_kept(server, owner, parts, 
 def test_an_edit_of_a_notebook_says_that_it_works_on_the_json(server, owner):
     write_tree(server.root, {"a.ipynb": r'{"cells": [{"cell_type": "code", "source": ["a = \"b\""]}]}'})
     assert "raw=true" in owner.refusal("edit_file", path="a.ipynb", edits=[{"old_text": 'a = "b"', "new_text": ""}])
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"), [("a\nb\nc\nD", b"a\r\nb\nc\nD\ne\n"), ("a\nnew\nb\nc\nd", b"a\r\nnew\r\nb\nc\nd\ne\n")]
+)
+def test_lines_that_an_edit_only_quotes_keep_their_own_ends(server, owner, new, expected):
+    write_tree(server.root, {"a.txt": "a\r\nb\nc\nd\ne\n"})
+    owner.call("edit_file", path="a.txt", edits=[{"old_text": "a\nb\nc\nd", "new_text": new}])
+    assert (server.root / "a.txt").read_bytes() == expected

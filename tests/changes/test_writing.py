@@ -261,3 +261,12 @@ def test_an_append_follows_the_line_end_of_a_very_long_first_line(server, owner)
     write_tree(server.root, {"a.txt": "x" * 100_000 + "\r\n"})
     owner.call("write_file", path="a.txt", content="second\n", append=True)
     assert (server.root / "a.txt").read_bytes().endswith(b"x\r\nsecond\r\n")
+
+
+def test_a_late_line_break_inside_a_cell_survives_a_rewrite(server, owner):
+    text = "a,b\r\n" * 20_000 + '"x\ny",z\r\n'
+    write_tree(server.root, {"a.csv": text})
+    owner.call(
+        "write_file", path="a.csv", content=text + "c,d\r\n", version=owner.call("read_file", path="a.csv").version
+    )
+    assert (server.root / "a.csv").read_bytes() == (text + "c,d\r\n").encode()

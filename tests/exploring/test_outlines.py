@@ -134,3 +134,23 @@ def test_a_crowded_map_shortens_tests_first(server, owner):
     write_tree(server.root, {"src/a.py": source} | {f"tests/test_{number}.py": source for number in range(60)})
     lines = owner.call("get_outline").text.split("\n")
     assert [line.count("function_number") for line in lines] == [40] + [3] * 60
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "definition", "after", "symbol"),
+    [
+        ("a.js", "module.exports = {\n", "  get: async () => {},\n", "};\n", "get"),
+        ("a.js", "class B {\n", "  #p() {}\n", "}\n", "#p"),
+        ("a.tsx", "", "const Button = forwardRef((p) => {\n  const click = () => {};\n});\n", "", "Button"),
+        ("a.ts", "class A {\n", '  @Get(":id")\n  find() {}\n', "}\n", "A.find"),
+        ("a.rs", "", "#[derive(Debug)]\nstruct Stack;\n", "impl Stack {\n  fn a() {}\n\n}\n", "Stack"),
+        ("a.go", "package a\n", "func (s *Stack[T]) Push(x T) {}\n", "", "Stack.Push"),
+        ("a.hpp", "class API_EXPORT Widget : public Base {\n", "  void draw();\n", "};\n", "Widget::draw"),
+        ("a.hpp", "", "template<class T> void Box<T>::put(T t) {}\n", "", "Box::put"),
+        ("a.md", "## 2.1.0\nnew\nnewer\n", "## 1.0\nold\n", "", "1.0"),
+        ("a.md", "- ```sh\n  make\n  ```\n", "## Real\ntext\n", "## After\n", "## Real"),
+    ],
+)
+def test_symbols_as_they_are_commonly_written(server, owner, name, before, definition, after, symbol):
+    write_tree(server.root, {name: before + definition + after})
+    assert owner.call("read_file", path=name, symbol=symbol).text == definition

@@ -97,3 +97,10 @@ def test_a_damaged_byte_does_not_garble_the_rest(server, owner):
     result = owner.call("read_file", path="a.log")
     assert result.text == "José à Zürich, déjà\ncut: \ufffd\nlast\n"
     assert "not valid utf-8" in result.note
+
+
+@pytest.mark.parametrize("row", ["10:{0},{0}.5°C", "Acme® Widget™ {0}", "Pipe Ø{0} mm", "{0}½ cups", "£{0}", "{0} µm"])
+def test_repeated_symbols_are_cp1252(server, owner, row):
+    text = "".join(row.format(number) + "\r\n" for number in range(30))
+    write_tree(server.root, {"a.csv": text.encode("cp1252")})
+    assert owner.call("read_file", path="a.csv").text == text

@@ -1,7 +1,9 @@
 """Documents as LibreOffice and openpyxl really write them."""
 
 import datetime
+import html
 import io
+import random
 import shutil
 import zipfile
 
@@ -21,6 +23,9 @@ REPORT = f"""<?xml version="1.0" encoding="UTF-8"?>
 <style:style style:name="Heading_20_1" style:display-name="Heading 1" style:family="paragraph"
   style:default-outline-level="1"/>
 </office:styles>
+<office:automatic-styles><style:page-layout style:name="page"/></office:automatic-styles>
+<office:master-styles><style:master-page style:name="Standard" style:page-layout-name="page">
+<style:footer><text:p>Internal use only</text:p></style:footer></style:master-page></office:master-styles>
 <office:body><office:text>
 <text:h text:style-name="Heading_20_1" text:outline-level="1">Findings</text:h>
 <text:p>The café sold 东京 crêpes.<office:annotation><dc:creator>Reviewer</dc:creator>
@@ -56,8 +61,9 @@ def test_text_documents(server, owner, sources, ending):
     text = owner.call("read_file", path=name).text
     assert "The café sold 东京 crêpes." in text.replace("sold东京", "sold 东京").replace("东京crêpes", "东京 crêpes")
     assert owner.call("search_text", pattern="next year").text.endswith(":More next year.")
-    if ending == "docx":
+    if ending in ("docx", "odt"):
         assert "- Reviewer: Check this figure" in text
+        assert "- Internal use only" in text
     if ending in ("docx", "odt"):
         assert owner.call("read_file", path=name, symbol="Outlook").text.split()[:3] == ["#", "Outlook", "More"]
     if ending == "pdf":
@@ -131,3 +137,34 @@ def test_a_formula_that_was_never_calculated_does_not_pass_for_an_empty_cell(ser
     saved_by_libreoffice(tmp_path / "scripted.xlsx", "xlsx", server.root)
     calculated = owner.call("read_file", path="scripted.xlsx").text
     assert "| 3 |" in calculated and "Formulas" not in calculated
+
+
+def test_what_a_workbook_hides_is_read_or_said_to_be_missing(server, owner):
+    workbook = openpyxl.Workbook()
+    sheet = workbook.active
+    for row in (["name", "sum"], ["first", 10], ["filtered", 20]):
+        sheet.append(row)
+    sheet["A2"].comment = openpyxl.comments.Comment("Ask again", "Reviewer")
+    sheet.auto_filter.ref = "A1:B3"
+    workbook.save(server.root / "plain.xlsx")
+    assert "hidden" not in owner.call("read_file", path="plain.xlsx").text
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
+    workbook.create_sheet("Rates").append(["behind"])
+    workbook["Rates"].sheet_state = "hidden"
+    workbook.save(server.root / "a.xlsx")
+    text = owner.call("read_file", path="a.xlsx").text
+    assert all(part in text for part in ("| filtered | 20 |", "behind", "hidden or filtered", "- A2: Ask again"))
+    saved_by_libreoffice(server.root / "a.xlsx", "xls", server.root)
+    assert "hidden cannot be read in this format" in owner.call("read_file", path="a.xls").text
+
+
+def test_a_paragraph_reads_as_it_is_seen_whatever_its_emphasis(server, owner, tmp_path):
+    choose = random.Random(1)
+    words = ["30 days", "due", r"C:\temp", "[draft]", "<tag>", "_own_", "5*3", "R&D", "a_b", "$5", "(x)", "No.:", "*"]
+    paragraphs = [choose.choices(words, k=5) for _ in range(200)]
+    styles = ["{}", "{}", "<b>{}</b>", "<i>{}</i>", "<b><i>{}</i></b>"]
+    marked = (" ".join(choose.choice(styles).format(html.escape(word)) for word in words) for words in paragraphs)
+    (tmp_path / "a.html").write_text("".join(f"<p>Then {paragraph}</p>" for paragraph in marked))
+    saved_by_libreoffice(tmp_path / "a.html", "docx:MS Word 2007 XML", server.root)
+    lines = owner.call("read_file", path="a.docx").text.strip().split("\n\n")
+    assert lines == ["Then " + " ".join(words) for words in paragraphs]

@@ -61,3 +61,19 @@ def test_converted_text_follows_the_content(server, owner):
     for word in ("first", "other", "first"):
         write_tree(server.root, {"a.pdf": pdf([[word]])})
         assert owner.call("read_file", path="a.pdf").text == f"[page 1]\n{word}\n\n"
+
+
+def test_a_filled_form_and_a_comment(server, owner):
+    form = (
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]/DA(/Helv 12 Tf 0 g)>>>>endobj\n"
+        "2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
+        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 99]/Annots[4 0 R 5 0 R]>>endobj\n"
+        "4 0 obj<</Type/Annot/Subtype/Widget/FT/Tx/F 4/T(City)/V({})/Rect[9 9 150 40]>>endobj\n"
+        "5 0 obj<</Type/Annot/Subtype/Text/Contents(Sign here)/Rect[9 60 29 80]>>endobj\ntrailer<</Root 1 0 R>>\n"
+    )
+    write_tree(server.root, {"filled.pdf": form.format("Oslo"), "blank.pdf": form.format("")})
+    assert owner.call("read_file", path="filled.pdf").text == "[page 1]\n[field City: Oslo]\n[comment: Sign here]\n\n"
+    filled, blank = (
+        owner.call("read_binary_file", path=name, page=1).blocks[0] for name in ("filled.pdf", "blank.pdf")
+    )
+    assert filled != blank

@@ -176,3 +176,9 @@ def test_a_named_pipe_is_refused_without_waiting(server, owner):
     os.mkfifo(server.root / "pipe")
     assert "not a regular file" in owner.refusal("read_file", path="pipe")
     assert owner.call("search_text", pattern="a").note == "[no matches]"
+
+
+def test_a_log_that_starts_with_a_long_progress_bar(server, owner):
+    write_tree(server.root, {"a.log": "progress 10%\r" * 6000 + "\nERROR x\nend\n"})
+    assert owner.call("search_text", pattern="ERROR").text == "a.log:2:ERROR x"
+    assert owner.call("read_file", path="a.log", tail=1).text == "end\n"

@@ -2,13 +2,23 @@
 
 import hashlib
 import json
+import re
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
-from readroom.formats import notebooks, office_extras, pdf
+from readroom.formats import notebooks, office_gaps, pdf
 from readroom.formats.converted import Summary
 from readroom.formats.kinds import Kind
 from readroom.units import size_text
+
+# Emphasis and escapes would keep a search from finding the words as a reader sees them. Code stays as it is, and so
+# do the escapes that keep text from passing for a heading, a fence or a table's column.
+_MARKUP = re.compile(
+    r"^(?P<fence>`{3,})(?s:.*?)^(?P=fence)|(?P<ticks>`++).*?(?P=ticks)|^\\[#`~=-]|\\\||&amp;"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|(?P<stars>\*{1,3}+)(?P<emphasised>(?!\s)(?:\\.|[^*\\\n])++)(?<!\s)(?P=stars)",
+    re.MULTILINE,
+)
 
 
 def read_all(descriptor: int) -> bytes:
@@ -40,6 +50,7 @@ def convert(source: int, target: int, kind: Kind) -> str:
 def _office_to_text(data: bytes, kind: Kind) -> str:
     import anydoc
 
+    data, addition = office_gaps.prepared(data, kind)
     try:
         # Any other setting of `ocr` would send the file to a hosted service.
         text = anydoc.to_markdown_bytes(data, ocr="reject")
@@ -49,4 +60,10 @@ def _office_to_text(data: bytes, kind: Kind) -> str:
         raise TooLarge("it expands to far more than its size") from None
     except anydoc.ConvertError:
         raise Unreadable(f"it is damaged, or is not really in {kind} format") from None
-    return text + office_extras.extras(data, kind)
+    return _MARKUP.sub(_as_seen, text) + addition
+
+
+def _as_seen(markup: re.Match[str]) -> str:
+    if markup["emphasised"]:
+        return _MARKUP.sub(_as_seen, "." + markup["emphasised"])[1:]  # The dot keeps it from starting a line.
+    return markup["escaped"] or ("&" if markup[0] == "&amp;" else markup[0])

@@ -54,6 +54,15 @@ def _spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator
             position = start + 1 if overlapping else end
 
 
+def _with_ends_of(old: str, new: str, added_end: str) -> str:
+    """In a file with mixed line ends, the lines of `new` keep those of the lines that they replace."""
+    ends, old_lines, lines = re.findall("\r?\n", old), re.split("\r?\n", old), re.split("\r?\n", new)
+    kept = min(len(ends), len(lines) - 1)
+    lead = next((index for index in range(kept) if lines[index] != old_lines[index]), kept)
+    ends[lead : len(ends) - (kept - lead)] = [added_end] * (len(lines) - 1 - kept)
+    return "".join(line + end for line, end in zip(lines, [*ends, ""], strict=True))
+
+
 def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, int]:
     if (line_end != "mixed" or "\n" not in old + new) and unicodedata.is_normalized("NFC", text):
         old, new = with_line_end(unicodedata.normalize("NFC", old), line_end), with_line_end(new, line_end)
@@ -65,7 +74,8 @@ def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, in
         if line_break < start:
             line_break = found if (found := text.find("\n", start)) >= 0 else len(text)
         own_end = "\r\n" if text[line_break - 1] == "\r" else "\n"
-        parts += [text[position:start], with_line_end(new, own_end if line_end == "mixed" else line_end)]
+        fitted = _with_ends_of(text[start:end], new, own_end) if line_end == "mixed" else with_line_end(new, line_end)
+        parts += [text[position:start], fitted]
         position, size = end, size + len(new) - (end - start)
         _check_growth(size)
     return "".join([*parts, text[position:]]), len(parts) // 2

@@ -18,6 +18,13 @@ _UNLIKELY = [
 # A handful of accents cannot tell these from cp1252, which is far more common.
 _LIKE_CP1252 = ["windows-1250", "iso-8859-2", "windows-1254", "iso-8859-9"]
 _FEW_ACCENTS = 8
+# Text in these has whole words beyond ASCII, unlike cp1252's lone symbols such as ° and ½.
+_OTHER_ALPHABETS = [
+    *("ibm855", "ibm866", "cp855", "cp866", "cp874", "tis-620", "koi8-r", "koi8-u"),
+    *(f"windows-{page}" for page in (1251, 1253, 1255, 1256)),
+    *(f"iso-8859-{part}" for part in (5, 6, 7, 8)),
+]
+_WORD = re.compile(rb"[\x80-\xff]{3}")
 _SOUND_PER_DAMAGED = 4
 _ASCII = bytes(range(0x80))
 _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7", "charmap")
@@ -91,13 +98,14 @@ def detect(sample: bytes, *, whole: bool) -> Encoding | None:
     leave_loop()
     from bs4.dammit import UnicodeDammit
 
-    few_accents = len(sample.translate(None, _ASCII + b"\x80")) < _FEW_ACCENTS
+    accents = sample.translate(None, _ASCII + b"\x80")
+    few_accents = len(accents) < _FEW_ACCENTS or len(set(accents)) <= 2
     part = sample[:_WIDE_SAMPLE] if wide else _LONG_ASCII.sub(rb"\1\2", sample)
     if not (wide or few_accents):
         part = _LONE_EURO.sub(b"", part)
     found = UnicodeDammit(
         part if whole and not (wide and len(sample) > _WIDE_SAMPLE) else _whole_characters(part, wide),
-        exclude_encodings=_UNLIKELY + _LIKE_CP1252 * few_accents,
+        exclude_encodings=_UNLIKELY + _LIKE_CP1252 * few_accents + _OTHER_ALPHABETS * (not _WORD.search(part)),
     ).original_encoding
     encoding = _encoding(codecs.lookup(found or "utf-8").name, sample)
     if not (wide and encoding.extends_ascii):

@@ -26,6 +26,8 @@ _FUNCTION_VALUE = "[(arrow_function) (function_expression) (generator_function)]
 _JAVASCRIPT = f"""
     [(function_declaration) (generator_function_declaration) (method_definition)] @leaf
     (variable_declarator value: {_FUNCTION_VALUE}) @leaf
+    (pair value: {_FUNCTION_VALUE}) @leaf
+    (program (lexical_declaration (variable_declarator value: (call_expression (arguments {_FUNCTION_VALUE}))) @leaf))
     (assignment_expression right: {_FUNCTION_VALUE}) @leaf
     (export_statement value: {_FUNCTION_VALUE} @leaf)
     (export_statement (lexical_declaration (variable_declarator value: (call_expression)) @leaf))
@@ -89,6 +91,8 @@ _WRAPPERS = (
     "type_declaration",
 )
 _SIGNATURE_CHARACTERS = 200
+# With such a macro, `class API Widget {` would be parsed as a function.
+_EXPORT_MACRO = re.compile(rb"\b((?:class|struct) +)([A-Z][A-Z0-9_]+)(?= +(?!final\b)\w+\s*(?:final\s*)?[:{])")
 
 
 def has_outline(name: str) -> bool:
@@ -98,6 +102,8 @@ def has_outline(name: str) -> bool:
 def outline(name: str, source: bytes) -> list[Definition]:
     """`source` is UTF-8 with LF or CRLF line ends. A name with no grammar is read as Markdown."""
     grammar = _BY_ENDING.get(suffix(name))
+    if grammar and grammar[0] == "cpp":
+        source = _EXPORT_MACRO.sub(lambda found: found[1] + b" " * len(found[2]), source)
     return list(_definitions(source, *_parser(*grammar))) if grammar else _headings(source.decode(errors="replace"))
 
 
@@ -125,6 +131,8 @@ def _definitions(source: bytes, parser: "Parser", query: "Query") -> Iterator[De
             whole = parent
             if parent.type != "decorated_definition":
                 signature_start = parent.start_byte
+        while (above := whole.prev_named_sibling) and above.type in ("decorator", "attribute_item"):
+            whole = above
         last_row, last_column = node.end_point
         signature = _words(source, signature_start, _body_start(node, source)).rstrip(" {:;=(")
         name = _full_name(node, source)
@@ -158,6 +166,7 @@ def _full_name(node: "Node", source: bytes) -> str:
     receiver = node.child_by_field_name("receiver")
     parts = [_name(part) for part in (*(receiver.named_children if receiver else ()), node)]
     names = (_words(source, part.start_byte, part.end_byte).lstrip("*") for part in parts if part)
+    names = (name.partition("[")[0] if receiver else name for name in names)
     return ".".join(names) or "default"
 
 
@@ -166,7 +175,7 @@ def _name(node: "Node") -> "Node | None":
         return node
     if node.type == "parameter_declaration":
         return node.child_by_field_name("type")
-    for field in ("name", "declarator", "left", "property", "type"):
+    for field in ("name", "declarator", "left", "property", "key", "type"):
         if child := node.child_by_field_name(field):
             if child.type == "reference_declarator":
                 child = child.named_children[-1]
@@ -174,7 +183,7 @@ def _name(node: "Node") -> "Node | None":
     return None
 
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+_FENCE = re.compile(r" {0,3}(?:[-*+] |[0-9][.)] )?(`{3,}|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})")
 

@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from readroom import limits
 from readroom.errors import Refusal, Unreadable
 from readroom.formats.encodings import Encoding
 from readroom.formats.text import Text
-from readroom.limits import MB
 from readroom.processes.offload import leave_loop
 
 LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR", "mixed": "mixed", "": "none"}
-_LONG_FIRST_LINE = 4 * MB
 
 
 def line_end_of(text: str) -> str:
@@ -55,12 +54,12 @@ def _narrowed(encoding: Encoding, text: str) -> Encoding:
     return encoding
 
 
-def style_of(text: Text) -> Style:
+def style_of(text: Text, *, thorough: bool = False) -> Style:
     """Judged by the start, and by as much of the rest as has been read."""
     head, offset = text.block(text.start)
-    if b"\n" not in head and offset < text.size:
+    if (thorough or b"\n" not in head) and offset < text.size:
         leave_loop()
-        head += text.block(offset, _LONG_FIRST_LINE)[0]
+        head += text.block(offset, limits.BODY_BYTES)[0]
     characters = head.decode(errors="replace")
     return Style(_narrowed(text.layout.encoding, characters), line_end_of(characters))
 

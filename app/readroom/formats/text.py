@@ -44,7 +44,8 @@ class Mark(NamedTuple):
 class Layout:
     """What has been learnt about one version of a file. It holds none of the text, so it is cheap to cache."""
 
-    def __init__(self, head: bytes, size: int, encoding: str | None = None) -> None:
+    def __init__(self, read: Read, size: int, encoding: str | None = None) -> None:
+        head = read(0, BLOCK)
         found: encodings.Encoding | None = UTF8
         # While it starts in ASCII, the encoding stays open: a log's first accent may come late.
         self.settled = bool(encoding) or not head[:_SLICE].isascii() or b"\0" in head
@@ -56,7 +57,10 @@ class Layout:
             raise Binary("is a binary file")
         self.encoding = found
         sample = head if found.extends_ascii else head.decode(found.codec, "replace").encode()
-        self.newline = b"\r" if b"\n" not in sample and b"\r" in sample[:-1] else b"\n"
+        only_cr = b"\n" not in sample and b"\r" in sample[:-1]
+        if only_cr and found.extends_ascii:  # A log may only start with a long progress bar.
+            only_cr = b"\n" not in read(max(size - BLOCK, 0), BLOCK)
+        self.newline = b"\r" if only_cr else b"\n"
         self.marks = [Mark(0, 0, len(found.bom))]
         self.lock = threading.Lock()
 
@@ -71,7 +75,10 @@ class Text:
 
     @classmethod
     def of(cls, data: bytes) -> "Text":
-        return cls(lambda offset, length: data[offset : offset + length], len(data), Layout(data[:BLOCK], len(data)))
+        def read(offset: int, length: int) -> bytes:
+            return data[offset : offset + length]
+
+        return cls(read, len(data), Layout(read, len(data)))
 
     def block(self, offset: int, length: int = BLOCK) -> tuple[bytes, int]:
         """Whole characters from `offset` on, as UTF-8, and the offset after them."""

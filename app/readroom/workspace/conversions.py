@@ -67,7 +67,7 @@ class Converter:
                 with contextlib.suppress(OSError):
                     os.utime(descriptor)  # Keeps it from being evicted.
             size = converted.size - len(header)
-            layout = converted.facts.layout = converted.facts.layout or Layout(b"", size, "utf-8")
+            layout = converted.facts.layout = converted.facts.layout or Layout(lambda *_: b"", size, "utf-8")
             yield Text(lambda offset, length: converted.read(len(header) + offset, length), size, layout), summary
 
     def _path(self, digest: str, kind: Kind) -> Path:

@@ -113,7 +113,7 @@ class OpenFile:
         layout = None if encoding else self.facts.layout
         if layout is None:
             try:
-                layout = Layout(self.read(0, BLOCK), self.size, encoding)
+                layout = Layout(self.read, self.size, encoding)
             except Binary:
                 raise Binary(
                     f"{self.label} is a binary file, not text. Use read_binary_file for its bytes, "

@@ -13,7 +13,8 @@ from readroom.workspace.files import OpenFile
 from readroom.workspace.outline_jobs import FILES_IN_A_MAP, FileOutline, code_files, outline_file, outline_files
 from readroom.workspace.walking import Cursor
 
-_KEYWORD = re.compile("^(class|def|function|func|fn|struct|interface|enum|type) ")
+_KEYWORD = re.compile("^(#+ ?|(class|def|function|func|fn|struct|interface|enum|type) )")
+_GENERICS = re.compile(r"<[^<>]*>(?=\.)")
 _NAMESAKES = 12
 
 
@@ -44,7 +45,7 @@ def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
 
 def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tuple[int, int], list[str]]:
     """The lines of the outermost definition or heading with this name, and the full names and lines of any others."""
-    wanted = symbol.strip().lstrip("# ").replace("::", ".")
+    wanted = symbol.strip().replace("::", ".")
     definitions = outline(workspace, file.path, None).files[0].definitions
     names: list[str] = []
     named: list[Definition] = []
@@ -52,8 +53,12 @@ def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tu
         names[definition.depth :] = [definition.name.replace("::", ".")]
         named.append(definition._replace(name=".".join(names)))
     loosely = tuple(f".{form}".casefold() for form in (wanted, _KEYWORD.sub("", wanted)))
-    found = [item for item in named if f".{item.name}".endswith("." + wanted)]
-    found = found or [item for item in named if f".{item.name}".casefold().endswith(loosely)]
+    # A title may hold dots, so a whole name comes before the end of one.
+    found = [
+        item for item, plain in zip(named, definitions, strict=True) if plain.name in (wanted, wanted.lstrip("# "))
+    ]
+    found = found or [item for item in named if f".{item.name}".endswith("." + wanted)]
+    found = found or [item for item in named if _GENERICS.sub("", f".{item.name}").casefold().endswith(loosely)]
     if not found:
         from rapidfuzz import fuzz, process
 
@@ -64,8 +69,8 @@ def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tu
         advice += " For a variable or other text, use search_text."
         raise NotFound(f"{file.label} has no definition or heading named {clipped(symbol, 100)}. {advice}")
     outermost = min(found, key=lambda item: item.depth)
-    # The longest is the implementation, rather than a prototype or an overload's stub.
-    same = (item for item in reversed(found) if item.name == outermost.name)
-    chosen = max(same, key=lambda item: item.last_line - item.first_line)
+    # Of a function, the longest is the implementation, rather than a prototype or an overload's stub.
+    same = (item for item in reversed(found) if item.name == outermost.name and "(" in item.signature)
+    chosen = max(same, key=lambda item: item.last_line - item.first_line, default=outermost)
     others = [f"{clipped(item.name, 60)} {item.first_line}-{item.last_line}" for item in found if item is not chosen]
     return (chosen.first_line, chosen.last_line), others[:_NAMESAKES] + ["…"] * (len(others) > _NAMESAKES)

@@ -13,7 +13,7 @@ from readroom.formats.edits import Edit
 from readroom.formats.encodings import UTF8
 from readroom.formats.kinds import Kind
 from readroom.formats.rewriting import Edits, Job, Replacement, Rewritten, check_content, not_text
-from readroom.formats.styles import Style, style_of, with_line_end
+from readroom.formats.styles import Style, line_end_of, style_of, with_line_end
 from readroom.formats.text import Binary
 from readroom.names import shown
 from readroom.storage import streams
@@ -46,7 +46,7 @@ def _stored_style(file: OpenFile, content: str, *, append: bool) -> Style:
         raise not_text(file.label, None) from None
     if not content.isascii():
         text.settle_encoding(limits.HASHED_BYTES)
-    return style_of(text)
+    return style_of(text, thorough=not append and line_end_of(content) == "mixed")
 
 
 def write(workspace: Workspace, path: str, content: str | bytes, version: str | None, *, append: bool) -> Outcome:
