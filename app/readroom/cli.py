@@ -10,6 +10,7 @@ import sys
 from readroom.clients import snippets
 from readroom.config import Settings, glob_list
 from readroom.errors import Refusal, Unavailable
+from readroom.globs import is_literal
 from readroom.options import build_parser, given_options, settings_from
 from readroom.storage.state import StateFolder, using_state
 from readroom.units import parse_duration, time_text
@@ -92,7 +93,9 @@ def _manage_tokens(arguments: argparse.Namespace, settings: Settings, state: Sta
     with contextlib.closing(Database(state, settings.database_url)) as database:
         tokens = Tokens(database)
         if arguments.action == "add":
-            paths = [glob for text in arguments.path for glob in glob_list(text)]
+            paths = [glob + "**" * glob.endswith("/") for text in arguments.path for glob in glob_list(text)]
+            for name in (glob for glob in paths if "/" not in glob and is_literal(glob)):
+                print(f"readroom: {name} matches at any depth. For the top one only, give /{name}.", file=sys.stderr)
             seconds = None if arguments.expires is None else parse_duration(arguments.expires)
             print(tokens.add(arguments.name, arguments.write, paths, seconds))
             if not (settings.state_dir or settings.database_url):

@@ -60,15 +60,22 @@ def http_url(host: str, port: int) -> str:
 
 
 def _listed(text: str) -> list[str]:
-    """Split on the commas that are not inside a glob's braces."""
-    return [item.strip() for item in re.findall(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+", text) if item.strip()]
+    """Split on line ends, and on the commas that are not inside a glob's braces."""
+    return [item.strip() for item in re.findall(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,\n])+", text) if item.strip()]
 
 
 def glob_list(text: str) -> list[str]:
     items = _listed(text)
     for item in items or [text]:
         globs.parse(item)
+        if item.startswith("!"):
+            raise Refusal(f"{item!r}: a leading ! works only in a tool's glob. Name the paths themselves.")
     return items
+
+
+def _denied(text: str) -> list[str]:
+    """A comma may also be part of one name."""
+    return glob_list(text) + [text] * bool("," in text and re.fullmatch(r"[^*{\n]{1,500}(/\*+)?", text))
 
 
 def _extensions(text: str) -> list[str]:
@@ -107,7 +114,7 @@ class Settings:
     database_url: str | None = _option(None, "URL", _database_url, "keep the state in PostgreSQL, for replicas")
 
     writable: bool = _option(False, None, _switch, "allow changes, by tokens that may write")
-    deny: tuple[str, ...] = _option((), "GLOB", glob_list, "hide these paths too")
+    deny: tuple[str, ...] = _option((), "GLOB", _denied, "hide these paths too")
     expose: tuple[str, ...] = _option((), "GLOB", glob_list, "serve these paths although they are denied")
     extensions: tuple[str, ...] = _option((), "LIST", _extensions, "serve only these types, like .md,.py")
     max_file_size: int | None = _option(None, "SIZE", parse_size, "refuse larger files (no limit)")

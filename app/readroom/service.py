@@ -19,7 +19,7 @@ from readroom.logs import log, log_failure
 from readroom.policy import Rules, policy_for
 from readroom.processes.lanes import Lanes
 from readroom.processes.pool import Pool, usable_cores
-from readroom.storage import staging
+from readroom.storage import denials, staging
 from readroom.storage.database import Database
 from readroom.storage.journal import Journal, Retention
 from readroom.storage.root import Root
@@ -54,7 +54,7 @@ class Service:
         self.grants = Grants(database)
         self.lanes = Lanes()
         self._rules = Rules(
-            settings.deny,
+            tuple(dict.fromkeys(reading for glob in settings.deny for reading in denials.readings(root, glob))),
             settings.expose,
             settings.extensions,
             settings.max_file_size,

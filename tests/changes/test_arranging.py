@@ -181,4 +181,6 @@ def test_changes_span_several_served_folders(serve, tmp_path):
     server.stop()
     (base / "more").mkdir()
     owner = serve("--writable", folders=[base / "code", base / "more"]).owner
-    assert "docs, which is no longer served" in owner.refusal("undo_change", change=deleted)
+    assert "There is no change" in owner.refusal("undo_change", change=deleted)
+    assert "There is no change" in owner.refusal("get_history", change=deleted)
+    assert "docs/" not in owner.call("get_history").text

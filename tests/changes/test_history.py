@@ -285,3 +285,12 @@ def test_a_path_and_a_limited_token_find_their_changes_far_back(serve):
     for client, path in [*views, (server.person("b", "--path", "*.md"), ".")]:
         pages = client.pages("get_history", path=path)
         assert [line.split()[0] for page in pages for line in page.text.split("\n")] == expected
+
+
+def test_undoing_a_move_does_not_carry_off_another_file(server, owner):
+    write_tree(server.root, {"f.txt": "first"})
+    moved = owner.call("move_file", source="f.txt", destination="g.txt").change
+    owner.call("delete_file", path="g.txt")
+    owner.call("write_file", path="g.txt", content="unrelated")
+    assert "would discard a later change" in owner.refusal("undo_change", change=moved)
+    assert list(snapshot(server.root)) == ["g.txt"]

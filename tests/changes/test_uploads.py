@@ -6,6 +6,8 @@ import shutil
 import socket
 import stat
 import subprocess
+import urllib.error
+import urllib.request
 
 import pytest
 
@@ -93,7 +95,8 @@ def test_a_change_during_an_upload_wins_and_a_private_file_stays_private(server,
 
 @pytest.mark.parametrize("request_line", ["PUT /files/new/a.bin", "POST /files/new/"])
 def test_an_upload_that_is_cut_off_leaves_nothing(server, request_line):
-    begin_upload(server, request_line, "Content-Type: " + FORM["Content-Type"]).close()
+    media_type = FORM["Content-Type"] if request_line.startswith("POST") else "application/octet-stream"
+    begin_upload(server, request_line, "Content-Type: " + media_type).close()
     wait_for(lambda: not os.listdir(server.state / "uploads.readroom"))
     assert snapshot(server.root) == {}
 
@@ -206,3 +209,35 @@ def test_a_gigabyte_goes_up_and_comes_down_in_flat_memory(serve, root):
         shutil.rmtree(root)
     assert received.hexdigest() == sent.hexdigest() and sent.hexdigest().startswith(version)
     assert server.peak_memory() < 150 * MB
+
+
+def form_with(*headers):
+    parts = "".join(f'--b\r\nContent-Disposition: form-data; name="file"; {header}\r\n\r\nx\r\n' for header in headers)
+    return {"content": parts + "--b--\r\n", "headers": {"Content-Type": "multipart/form-data; boundary=b"}}
+
+
+def test_a_body_that_is_not_the_files_own_bytes_is_refused(server, owner):
+    assert owner.file("PUT", "a.txt", files={"file": ("a.txt", b"x")}).status_code == 415
+    assert owner.file("PUT", "a.txt", content=b"x", headers={"Content-Encoding": "gzip"}).status_code == 415
+    assert owner.file("POST", "", **form_with('filename="a"\r\nContent-Transfer-Encoding: base64')).status_code == 415
+    assert owner.http.put("/files/d%E9j%E0.txt", content=b"x").status_code == 400
+    with server.connect() as connection:
+        connection.sendall(f"PUT /files/a.txt HTTP/1.0\r\nAuthorization: Bearer {owner.token}\r\n\r\n".encode())
+        assert connection.recv(100).split()[1] == b"411"
+    assert snapshot(server.root) == {}
+
+
+def test_names_in_the_extended_form(server, owner):
+    owner.file(
+        "POST", "", **form_with("filename*=UTF-8''%C3%BC.txt", "filename=\"=?x?=\"; filename*=utf-8''%C3%A9.txt")
+    )
+    assert sorted(snapshot(server.root)) == ["é.txt", "ü.txt"]
+
+
+def test_a_client_that_sends_all_before_it_listens_hears_a_refusal(server, owner):
+    write_tree(server.root, {"a.bin": "old"})
+    headers = {"Authorization": f"Bearer {owner.token}"}
+    request = urllib.request.Request(f"{server.url}/files/a.bin", bytes(30 * MB), headers, method="PUT")
+    with pytest.raises(urllib.error.HTTPError, match="428") as refusal:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+    refusal.value.close()

@@ -51,7 +51,21 @@ def test_idle_and_stalled_connections_hold_nobody_up_and_are_closed(root, serve)
         wait_for(lambda: process.num_fds() > before + 500)
         assert server.owner.call("read_file", path="a.txt").text == "a"
         assert server.owner.call("write_file", path="b.txt", content="b").change
-        wait_for(lambda: process.num_fds() < before + 5, seconds=100)
+        steady = connections.enter_context(server.connect())
+        steady.sendall(beginnings[-1])
+        received = 0
+
+        def sip():
+            nonlocal received
+            received += len(steady.recv(600))  # About 30 KB a second.
+            return process.num_fds() < before + 7 and received > 1_900_000
+
+        wait_for(sip, seconds=120)
+        while received < 50 * 2**20:
+            data = steady.recv(2**20)
+            assert data
+            received += len(data)
+    assert outcomes(server, "download").count("abandoned") == 5
     assert sorted(path.name for path in root.iterdir()) == ["a.txt", "b.txt", "big.bin"]
 
 

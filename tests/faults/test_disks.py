@@ -214,6 +214,17 @@ def test_what_the_servers_user_may_not_do_changes_nothing(unprivileged, root):
     assert snapshot(root) == before
 
 
+def test_a_move_refused_in_a_sticky_folder_leaves_nothing_and_blocks_nothing(unprivileged, root):
+    write_tree(root, {"shared/theirs.txt": "theirs"})
+    for path, mode in (("shared", 0o1777), ("shared/theirs.txt", 0o666)):
+        (root / path).chmod(mode)
+        os.chown(root / path, STRANGER, STRANGER)
+    before = snapshot(root)
+    assert "permission" in unprivileged.owner.refusal("move_file", source="shared/theirs.txt", destination="shared/new")
+    assert snapshot(root) == before
+    assert unprivileged.owner.call("write_file", path="a.txt", content="a").change
+
+
 def test_extended_attributes_stay(server, owner):
     file = write_tree(server.root, {"a.txt": "old"}) / "a.txt"
     os.setxattr(file, "user.label", b"kept")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.server import write_tree
+from tests.support.server import run_cli, write_tree
 
 
 def visible(client):
@@ -102,3 +102,30 @@ def test_several_folders(tmp_path, serve):
     for path in ("other/d.md", "code/../../other/d.md", str(tmp_path / "other/d.md"), "notes/drafts/c.md", "code/.env"):
         owner.refusal("read_file", path=path)
     assert "entries: 2" in owner.call("get_file_info", path=".").text
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_deny_hides_what_its_owner_meant(root, serve, several, tmp_path):
+    hidden = ["pay/a", "hr/a.txt", "tab/a", "app/[id]/a", "Smith, John/a", "one/a", "two/a", "releases/v2/conf/a"]
+    write_tree(root, dict.fromkeys([*hidden, "hr/open.md", "releases/v2/open"], "word"))
+    (root / "current").symlink_to("releases/v2")
+    (tmp_path / "other").mkdir()
+    denies = [root / "pay", f"{root}/hr/*.txt", "data/tab", "app/[id]", "Smith, John", "one\ntwo\n", "current/conf/**"]
+    server = serve(
+        *(part for deny in denies for part in ("--deny", deny)),
+        folders=[root, tmp_path / "other"] if several else root,
+        wrapper=["sh", "-c", 'cd "$0" && exec "$@"', tmp_path],
+    )
+    found = server.owner.call("search_text", pattern="word", files_only=True).text
+    assert found.replace("data/", "").split("\n") == ["hr/open.md", "releases/v2/open"]
+
+
+def test_a_scope_is_no_wider_than_it_looks(root, serve):
+    write_tree(root, dict.fromkeys(["docs/a.md", "hr/docs/pay.md", "hr/secret.py"], "word"))
+    server = serve("--writable")
+    assert server.person("a", "--path", "docs/").call("search_text", pattern="word").text == "docs/a.md:1:word"
+    add = ["token", "add", "b", "--state-dir", server.state, "--path"]
+    assert "a leading ! works only" in run_cli(*add, "**,!hr/**").stderr
+    assert "matches at any depth" in run_cli(*add, "docs").stderr
+    writer = server.person("c", "--write", "--path", "**/*.md")
+    assert "is denied" in writer.refusal("write_file", path="hr/secret.py/a.md", content="")

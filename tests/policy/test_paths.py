@@ -224,3 +224,13 @@ def test_a_folder_swapped_for_an_outside_link_never_leads_outside(root, serve, t
         answers = [call() for _ in range(300) for call in calls]
     assert not [answer for answer in answers if "TOP" in answer]
     assert "inside" in answers and any("leads outside" in answer for answer in answers)
+
+
+def test_a_link_that_climbs_out_of_another_link_leads_where_it_does_on_the_host(server, owner, tmp_path):
+    write_tree(server.root, {"f.txt": "top", "other/f.txt": "other", "other/deep/a": ""})
+    write_tree(tmp_path, {"f.txt": "outside", "deep/a": ""})
+    for name, folder in (("in", "other/deep"), ("out", tmp_path / "deep")):
+        (server.root / name).symlink_to(folder)
+        (server.root / f"via-{name}").symlink_to(f"{name}/../f.txt")
+    assert owner.call("read_file", path="via-in").text == "other"
+    assert "outside the workspace" in owner.refusal("read_file", path="via-out")

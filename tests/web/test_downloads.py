@@ -74,3 +74,11 @@ def test_a_file_too_large_to_hash_still_has_an_etag_that_follows_it(server, owne
 def test_failures_are_json_with_a_fitting_status(server, owner):
     assert (owner.file("GET", "missing").status_code, owner.file("GET", "").status_code) == (404, 400)
     assert "missing was not found" in owner.file("GET", "missing").json()["error"]
+
+
+def test_a_resume_of_another_version_is_refused(server, owner):
+    write_tree(server.root, {"a.txt": "first"})
+    resume = {"Range": "bytes=2-", "If-Match": owner.file("GET", "a.txt").headers["etag"]}
+    assert owner.file("GET", "a.txt", headers=resume).content == b"rst"
+    write_tree(server.root, {"a.txt": "other"})
+    assert owner.file("GET", "a.txt", headers=resume).status_code == 412

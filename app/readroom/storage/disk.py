@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import stat
 from collections.abc import Callable, Iterator
 
 from readroom.errors import Conflict
@@ -28,8 +29,7 @@ def _closing(descriptor: int) -> Iterator[int]:
 
 
 def opened_folder(root: Root, path: str) -> contextlib.AbstractContextManager[int]:
-    # A path recorded earlier may lie in a folder that is no longer served.
-    if root.several and path.partition("/")[0] not in root.hosts:
+    if not root.serves(path):
         raise FileNotFoundError(errno.ENOENT, "No such folder")
     return _closing(root.open_path(path))
 
@@ -66,16 +66,23 @@ def _status(folder: int, name: str) -> os.stat_result | None:
         return None
 
 
+def _linked(folder: int, name: str, new_folder: int, new_name: str) -> bool:
+    with contextlib.suppress(OSError):
+        # In a sticky folder, a link to another user's file can be made but never removed.
+        if not os.fstat(new_folder).st_mode & stat.S_ISVTX or os.lstat(name, dir_fd=folder).st_uid == os.geteuid():
+            os.link(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder, follow_symlinks=False)
+            return True
+    return False
+
+
 def _rename_without_replacing(folder: int, name: str, new_folder: int, new_name: str) -> None:
-    try:
-        os.link(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder, follow_symlinks=False)
-    except OSError:
-        # Folders cannot be linked, nor files on some file systems, and there only a look first can guard the name.
-        if _status(new_folder, new_name):
-            raise FileExistsError(errno.EEXIST, "File exists") from None
-        os.rename(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder)
-    else:
+    if _linked(folder, name, new_folder, new_name):
         os.unlink(name, dir_fd=folder)
+    # Folders cannot be linked, nor files on some file systems, and there only a look first can guard the name.
+    elif _status(new_folder, new_name):
+        raise FileExistsError(errno.EEXIST, "File exists")
+    else:
+        os.rename(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder)
 
 
 def _give_attributes(descriptor: int, state: State) -> bool:

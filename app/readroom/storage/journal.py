@@ -15,6 +15,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, select, un
 
 from readroom import limits
 from readroom.errors import Refusal, explain
+from readroom.logs import log
 from readroom.storage import history, schema, streams
 from readroom.storage.database import Database
 from readroom.storage.disk import Disk, content_at
@@ -122,6 +123,8 @@ class Journal:
                 try:
                     self._disk(connection, change.number, change.id).roll_back(change.steps)
                 except OSError as error:
+                    paths = [step.path for step in change.steps[:10]]  # Not for the caller, who may not see them.
+                    log(event="warning", message=f"Cannot roll back a change: {error.strerror}.", paths=paths)
                     raise explain(error, "roll back an interrupted change") from None
             self._remove_unfinished(connection)
 

@@ -48,7 +48,15 @@ class Root:
     def link_target(self, folder: str, target: str) -> str | None:
         """The workspace path that a link in `folder` points to, or None if it is outside."""
         name, _, rest = folder.partition("/") if self.several else ("", "", folder)
+        # After a link within the target, `..` is the parent of where that leads. The result is walked like any path.
+        through, climb, after = target.rpartition("/../")
+        if through.strip("./"):
+            target = os.path.join(os.path.realpath(os.path.join(self.hosts[name], rest, through + climb)), after)
         return self.path_of(os.path.join(self.hosts[name], rest, target))
+
+    def serves(self, path: str) -> bool:
+        """A path recorded earlier may lie in a folder that is no longer served."""
+        return not self.several or path.partition("/")[0] in self.hosts
 
     def split(self, given: str) -> list[str]:
         if len(given) > limits.PATH_BYTES // 4 and len(given.encode(errors="replace")) > limits.PATH_BYTES:

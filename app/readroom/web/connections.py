@@ -1,6 +1,11 @@
 """uvicorn's HTTP protocol, with what it lacks: limits on headers and on clients that stall, and declining upgrades."""
 
 import asyncio
+import contextlib
+import fcntl
+import termios
+from array import array
+from collections.abc import Callable
 from itertools import chain
 from typing import cast
 
@@ -13,10 +18,13 @@ from readroom import limits
 class _OneWrite:
     """The transport of one response. uvicorn writes head and body apart, which costs a system call and a packet."""
 
-    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(
+        self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop, close: Callable[[], None]
+    ) -> None:
         self.is_closing = transport.is_closing
         self._transport = transport
         self._loop = loop
+        self._close = close
         self._held: bytes | None = None  # Empty once the first write has gone.
 
     def write(self, data: bytes) -> None:
@@ -33,13 +41,14 @@ class _OneWrite:
 
     def close(self) -> None:
         self._flush()
-        self._transport.close()
+        self._close()
 
 
 class GuardedProtocol(HttpToolsProtocol):
     _header_bytes: int | None = 0  # None once a request's headers are complete.
     _awaiting_client = True
     _progressed = False
+    _draining = False
     _unsent = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -90,7 +99,7 @@ class GuardedProtocol(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             self._header_bytes, self._progressed = None, True
             super().on_headers_complete()
-            self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop))
+            self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop, self._close_politely))
 
     def on_body(self, body: bytes) -> None:
         self._progressed = True
@@ -100,13 +109,31 @@ class GuardedProtocol(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             self._awaiting_client = False
             super().on_message_complete()
+            if self._draining:
+                self.transport.close()
+
+    def _close_politely(self) -> None:
+        """Closing on a client that is still sending would reset the connection, and it would never see its answer."""
+        self._draining = self._awaiting_client and self.cycle.response_complete
+        if self._draining and not self.transport.is_closing():
+            self.transport.write_eof()
+        else:
+            self.transport.close()
 
     def resume_writing(self) -> None:
         self._unsent = 0
         super().resume_writing()
 
+    def _unsent_bytes(self) -> int:
+        """With those in the kernel, whose buffer can take a slow reader minutes to drain."""
+        in_kernel = array("i", [0])
+        if waiting := self.transport.get_write_buffer_size():
+            with contextlib.suppress(OSError):  # Only Linux tells.
+                fcntl.ioctl(self.transport.get_extra_info("socket").fileno(), termios.TIOCOUTQ, in_kernel)
+        return waiting + in_kernel[0]
+
     def _check_progress(self) -> None:
-        unsent = self.transport.get_write_buffer_size()
+        unsent = self._unsent_bytes()
         server_is_slow = self.flow.read_paused or (self.cycle is not None and self.cycle.waiting_for_100_continue)
         not_sending = self._awaiting_client and not self._progressed and not server_is_slow
         if not_sending or 0 < unsent == self._unsent:

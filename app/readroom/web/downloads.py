@@ -16,7 +16,7 @@ from readroom.formats import kinds
 from readroom.formats.text import BRIEF
 from readroom.limits import MB
 from readroom.names import shown
-from readroom.processes.lanes import Lane
+from readroom.processes.lanes import Abandoned, Lane
 from readroom.web.requests import Exchange
 from readroom.workspace import transfers
 from readroom.workspace.files import OpenFile
@@ -48,6 +48,7 @@ class _FileStream(StreamingResponse):
         self._exchange = exchange
         self._gate = gate
         self._file = file
+        self._length = len(span)
 
     async def _chunks(self, span: range) -> AsyncIterator[bytes]:
         for offset in span[::MB]:
@@ -60,6 +61,8 @@ class _FileStream(StreamingResponse):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._file:
             await super().__call__(scope, receive, send)
+        if self._exchange.record.bytes < self._length:
+            raise Abandoned("The client hung up.")
 
 
 async def download(gate: Gate, exchange: Exchange) -> Response:
@@ -78,7 +81,9 @@ async def download(gate: Gate, exchange: Exchange) -> Response:
     }
     status, span = 200, range(file.size)
     wanted = byte_range(request.headers.get("range", ""), file.size)
-    if {etag, "*"} & set(entity_tags(request.headers.get("if-none-match", ""))):
+    if not {etag, "*"} & set(entity_tags(request.headers.get("if-match", "*"))):
+        status, span = 412, range(0)
+    elif {etag, "*"} & set(entity_tags(request.headers.get("if-none-match", ""))):
         status, span = 304, range(0)
     elif wanted is not None and request.headers.get("if-range", headers["ETag"]) in (
         headers["ETag"],

@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncIterator, Callable
+from urllib.parse import unquote
 
 import anyio
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
+from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
 from readroom.access.gate import Gate
@@ -19,6 +22,7 @@ from readroom.web.requests import Exchange
 from readroom.workspace.uploads import Upload, Uploaded
 
 _FORM_OVERHEAD = 2 * MB  # Headers and fields that are not files.
+_VERBATIM = (b"binary", b"8bit", b"7bit")
 
 
 @contextlib.asynccontextmanager
@@ -58,8 +62,28 @@ async def _pump(exchange: Exchange, gate: Gate, write: Callable[[bytes], object]
             await asyncio.gather(writing, return_exceptions=True)
 
 
+def _check_name(name: str) -> None:
+    if "\ufffd" in name:
+        raise Refusal("The file's name is not valid UTF-8.")
+
+
 def _described(file: Uploaded) -> dict[str, object]:
     return {"path": shown(file.path), "size": file.staged.size, "version": file.version}
+
+
+class _Undecoded(Refusal):
+    status = 415
+
+
+class _LengthRequired(Refusal):
+    status = 411
+
+
+def _check_framing(headers: Headers) -> None:
+    if headers.get("content-encoding", "identity").lower() != "identity":
+        raise _Undecoded("A body is stored as it is sent, so send it without Content-Encoding.")
+    if "content-length" not in headers and "transfer-encoding" not in headers:
+        raise _LengthRequired("Send Content-Length, or a chunked body.")
 
 
 async def put(gate: Gate, exchange: Exchange) -> Response:
@@ -69,6 +93,10 @@ async def put(gate: Gate, exchange: Exchange) -> Response:
     async with _closing(Upload(exchange.workspace, version, if_taken=if_taken)) as upload:
         if path.endswith("/") or "content-range" in headers:
             raise Refusal("PUT takes a whole file at its full path, like /files/docs/report.pdf.")
+        if headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise _Undecoded("PUT takes the file's own bytes, as curl -T sends. A form goes by POST to its folder.")
+        _check_framing(headers)
+        _check_name(path)
         size = int(headers["content-length"]) if "content-length" in headers else None
         await exchange.run(Lane.CHANGE, lambda: upload.begin(path, size))
         await _pump(exchange, gate, upload.write)
@@ -110,10 +138,15 @@ class _Form:
     def _end_header(self) -> None:
         if self._name.lower() == b"content-disposition":
             self._disposition = self._value
+        elif self._name.lower() == b"content-transfer-encoding" and self._value.lower() not in _VERBATIM:
+            raise _Undecoded("A file is stored as it is sent, so send it without Content-Transfer-Encoding.")
         self._name = self._value = b""
 
     def _begin_part(self) -> None:
         name = parse_options_header(self._disposition)[1].get(b"filename", b"").decode(errors="replace")
+        if extended := re.search(rb"(?i);\s*filename\*=utf-8'[^']*'([^;\s]+)", self._disposition):  # As .NET sends.
+            name = unquote(extended[1])
+        _check_name(name)
         self._in_file, self._disposition = bool(name), b""
         if name in (".", "..") or "/" in name or "\\" in name:
             raise Refusal("An uploaded file's name cannot hold a path. Put the folder in the URL.")
@@ -131,6 +164,7 @@ async def post(gate: Gate, exchange: Exchange) -> Response:
     async with _closing(Upload(exchange.workspace, None, if_taken=Conflict)) as upload:
         if media_type != b"multipart/form-data" or not options.get(b"boundary"):
             raise Refusal("POST takes multipart/form-data, as curl -F file=@NAME sends. For a raw body, use PUT.")
+        _check_framing(exchange.request.headers)
         upload.check_total(int(exchange.request.headers.get("content-length", 0)) - _FORM_OVERHEAD)
         try:
             form = _Form(upload, exchange.request.path_params["path"].rstrip("/"), options[b"boundary"])

@@ -53,6 +53,8 @@ def locate_target(workspace: Workspace, path: str, kind: str = FILE, *, follow: 
                 raise view.policy.refusal(place.label)
         new_names = place.path[len(place.parent.path) :].strip("/").split("/")
         if len(new_names) > 1 and view.status(place.parent, new_names[0]):
+            if view.policy.step(place.parent.standing, place.parent.path, new_names[0], False) is None:
+                raise view.policy.refusal(place.label)
             raise Conflict(f"{shown(joined(place.parent.path, new_names[0]))} is a file, so nothing can be put in it.")
         if place.status is None and any(shown(name) != name or len(os.fsencode(name)) > 255 for name in new_names):
             raise Refusal("A new name cannot hold control characters or be longer than 255 bytes.")

@@ -40,7 +40,8 @@ class Record(NamedTuple):
 
 
 def _sees(workspace: Workspace, path: str, kind: str) -> bool:
-    return workspace.view.policy.standing(path, kind in (FOLDER, LINK)) == OPEN
+    view = workspace.view
+    return view.root.serves(path) and view.policy.standing(path, kind in (FOLDER, LINK)) == OPEN
 
 
 def _visible(workspace: Workspace, steps: list[Step]) -> Iterator[Step]:

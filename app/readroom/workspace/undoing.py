@@ -1,5 +1,6 @@
 """Undoing a change, unless that would discard a later one."""
 
+import math
 import os
 from typing import NoReturn
 
@@ -92,12 +93,23 @@ class _Undo:
 
     def _move_back(self, place: Place, origin_path: str, kind: str) -> None:
         with self._locate(origin_path) as origin:
-            if origin.status or place.kind != kind:
+            if origin.status or place.kind != kind or self._left_since(place.path):
                 changed = origin if origin.status else place
                 self._refuse(changed.path, self._state(changed))
             self._plan.add_parents(origin)
             arranging.plan_rename(self._workspace, self._plan, place, origin)
         self._vacated.add(place.path)
+
+    def _left_since(self, path: str) -> bool:
+        """Whether what was moved here was later deleted or moved on, so that what is here now is something else."""
+        connection = self._plan.connection
+        later = history.newest_first(connection, [path], since=math.nextafter(self._change.time, math.inf))
+        return any(
+            not change.undoes
+            and any(step.moved_from == path or (step.path == path and step.after is None) for step in change.steps)
+            and not history.undone_by(connection, [change.id])
+            for change in later
+        )
 
     def _state(self, place: Place) -> State | None:
         return observed(place)[0]
