@@ -21,6 +21,11 @@ def composed(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
+def unicode_forms(text: str) -> list[str]:
+    """As typed, composed and decomposed, each once."""
+    return list(dict.fromkeys([text, composed(text), unicodedata.normalize("NFD", text)]))
+
+
 def spelling(name: str) -> str:
     """Equal for names that a reader cannot tell apart: another Unicode form, or another kind of space."""
     name = composed(shown(name))

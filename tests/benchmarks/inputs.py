@@ -7,6 +7,7 @@ import random
 import sysconfig
 from pathlib import Path
 
+from tests.support.documents import pdf
 from tests.support.node import PACKAGES
 
 
@@ -63,6 +64,10 @@ def write_log(path, lines, repeats=1):
     with path.open("wb") as log:
         for _ in range(repeats):
             log.write(data)
+
+
+def book(pages):
+    return pdf([["word " * 20] * 60] * pages)
 
 
 def noise(size):

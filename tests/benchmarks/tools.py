@@ -15,7 +15,6 @@ import openpyxl
 from tests.benchmarks import inputs, servers
 from tests.benchmarks.report import duration, heading, medians, missed, row
 from tests.benchmarks.wire import LEGACY, Connection
-from tests.support.documents import pdf
 from tests.support.server import OWNER_TOKEN, write_tree
 
 MOST_GROWTH = 15  # Ten times the job, and room for noise.
@@ -121,20 +120,16 @@ def outline_folder(bench, count):
     yield expecting("m49.py", bench.ours.call, "get_outline", path=bench.put("outline", modules(count)))
 
 
-def book(pages):
-    return pdf([["word " * 20] * 60] * pages)
-
-
 @case("Read a new PDF of 20 pages", 20)
 def new_pdf(bench, pages):
-    data = book(pages)
+    data = inputs.book(pages)
     paths = (bench.put("a.pdf", data + b"%%%d\n" % turn) for turn in turns)
     yield lambda: expecting(f"of {pages}", bench.ours.call, "read_file", path=next(paths), pages="2")()
 
 
 @case("Read a page of that PDF again", 20)
 def known_pdf(bench, pages):
-    yield expecting(f"of {pages}", bench.ours.call, "read_file", path=bench.put("a.pdf", book(pages)), pages="2")
+    yield expecting(f"of {pages}", bench.ours.call, "read_file", path=bench.put("a.pdf", inputs.book(pages)), pages="2")
 
 
 @case("Read a new spreadsheet of 1,000 rows", 1000)

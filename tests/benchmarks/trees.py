@@ -12,7 +12,6 @@ from functools import partial
 from tests.benchmarks import inputs, servers
 from tests.benchmarks.report import duration, medians, result, targets_heading, timed
 from tests.benchmarks.wire import LEGACY
-from tests.support.documents import pdf
 from tests.support.server import write_tree
 
 FILES = 18_000
@@ -64,7 +63,7 @@ def search(root, connection, size):
 
 def reads_beside_heavy_work(root, server):
     write_tree(root, {"small.txt": "small\n" * 700})
-    done, upload, book = threading.Event(), inputs.noise(2**27), pdf([["word " * 20] * 60] * 300)
+    done, upload, book = threading.Event(), inputs.noise(2**27), inputs.book(300)
 
     def convert(connection, turn):
         write_tree(root, {"book.pdf": book + b"%%%d\n" % turn})

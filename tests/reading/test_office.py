@@ -64,7 +64,6 @@ def test_text_documents(server, owner, sources, ending):
     if ending in ("docx", "odt"):
         assert "- Reviewer: Check this figure" in text
         assert "- Internal use only" in text
-    if ending in ("docx", "odt"):
         assert owner.call("read_file", path=name, symbol="Outlook").text.split()[:3] == ["#", "Outlook", "More"]
     if ending == "pdf":
         assert "Outlook (page 1)" in owner.call("get_outline", path=name).text

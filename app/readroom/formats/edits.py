@@ -11,6 +11,7 @@ from readroom import limits
 from readroom.errors import Conflict, Refusal, TooLarge
 from readroom.formats.patterns import Pattern
 from readroom.formats.styles import with_line_end
+from readroom.names import composed, unicode_forms
 from readroom.units import clipped, size_text
 
 _LINES_NAMED = 10
@@ -45,11 +46,11 @@ def _exact_spans(text: str, old: str, line_end: str, *, overlapping: bool) -> It
 
 def _spans(text: str, old: str, line_end: str, *, overlapping: bool) -> Iterator[tuple[int, int]]:
     """Where `old` is, in any Unicode form, without parting a letter from its accent."""
-    forms = {old, unicodedata.normalize("NFC", old), unicodedata.normalize("NFD", old)}
+    forms = unicode_forms(old)
     position = 0
     for start, end in heapq.merge(*(_exact_spans(text, form, line_end, overlapping=overlapping) for form in forms)):
         across = text[end - 1 : end + 1]
-        if start >= position and len(unicodedata.normalize("NFC", across)) >= len(across):
+        if start >= position and len(composed(across)) >= len(across):
             yield start, end
             position = start + 1 if overlapping else end
 
@@ -65,7 +66,7 @@ def _with_ends_of(old: str, new: str, added_end: str) -> str:
 
 def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, int]:
     if (line_end != "mixed" or "\n" not in old + new) and unicodedata.is_normalized("NFC", text):
-        old, new = with_line_end(unicodedata.normalize("NFC", old), line_end), with_line_end(new, line_end)
+        old, new = with_line_end(composed(old), line_end), with_line_end(new, line_end)
         count = text.count(old)
         _check_growth(len(text) + count * (len(new) - len(old)))
         return text.replace(old, new), count

@@ -5,7 +5,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
 
@@ -17,19 +18,9 @@ _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _NO_VALUE_AFTER_FORMULA = re.compile(rb"</f>(?!\s*<v>[^<])")
 _MOST_FORMULAS = 10_000
-# By kind: the parts to change before converting, what to cut from them after group 1, and what to say about it.
-_CUTS = {
-    Kind.EXCEL: (
-        r"xl/(workbook|worksheets/[^/]+)\.xml",
-        re.compile(rb'(<(?:row|col|sheet)\b[^<>]*?) (?:hidden="(?:1|true)"|state="(?:hidden|veryHidden)")'),
-        "\nSome of these rows, columns or sheets are hidden or filtered out in the workbook.\n",
-    ),
-    Kind.OPENDOCUMENT: (
-        r"content\.xml",
-        re.compile(rb"()<office:annotation(?: [^>]*[^/>])?>.*?</office:annotation>", re.DOTALL),
-        "",
-    ),
-}
+_HIDING = re.compile(rb'(<(?:row|col|sheet)\b[^<>]*?) (?:hidden="(?:1|true)"|state="(?:hidden|veryHidden)")')
+_ANNOTATION = re.compile(rb"<office:annotation(?: [^>]*[^/>])?>.*?</office:annotation>", re.DOTALL)
+_UNHIDDEN = "\nSome of these rows, columns or sheets are hidden or filtered out in the workbook.\n"
 _OLD_EXCEL = (
     "\nRows, columns and sheets that are hidden cannot be read in this format. Save it as .xlsx to read them.\n"
 )
@@ -41,14 +32,19 @@ def prepared(data: bytes, kind: Kind) -> tuple[bytes, str]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if kind is Kind.EXCEL and "xl/workbook.xml" not in archive.namelist():
                 return data, _OLD_EXCEL
-            data, remark = (kind in _CUTS and _with_cuts(archive, *_CUTS[kind])) or (data, "")
-            return data, remark + "".join(_sections(archive, kind))
+            changed, remark = None, ""
+            if kind is Kind.EXCEL:
+                changed = _rewritten(archive, r"xl/(workbook|worksheets/[^/]+)\.xml", _unhide)
+                remark = _UNHIDDEN if changed else ""
+            elif kind is Kind.OPENDOCUMENT:  # The converter would run a comment into its sentence.
+                changed = _rewritten(archive, r"content\.xml", partial(_ANNOTATION.sub, b""))
+            return changed or data, remark + "".join(_sections(archive, kind))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):  # The converter judges these.
         return data, _OLD_EXCEL * (kind is Kind.EXCEL)
 
 
 def _part(archive: zipfile.ZipFile, name: str) -> bytes:
-    if archive.getinfo(name).file_size > limits.CONVERSION_MEMORY // 4:
+    if archive.getinfo(name).file_size > limits.DOCUMENT_PART_BYTES:
         raise TooLarge("it expands to far more than its size")
     return archive.read(name)
 
@@ -57,21 +53,25 @@ def _roots(archive: zipfile.ZipFile, names: str) -> Iterator[Element]:
     return (fromstring(_part(archive, name)) for name in archive.namelist() if re.fullmatch(names, name))
 
 
-def _with_cuts(
-    archive: zipfile.ZipFile, names: str, unwanted: re.Pattern[bytes], remark: str
-) -> tuple[bytes, str] | None:
+def _unhide(xml: bytes) -> bytes:
+    # Most sheets hide nothing, and the regex would still look at every row.
+    return _HIDING.sub(rb"\1", xml) if b"hidden" in xml or b"veryHidden" in xml else xml
+
+
+def _rewritten(archive: zipfile.ZipFile, names: str, change: Callable[[bytes], bytes]) -> bytes | None:
+    """The archive with `change` made to these parts, or None if that changes nothing."""
     changed = {}
     for name in filter(re.compile(names).fullmatch, archive.namelist()):
-        xml, count = unwanted.subn(rb"\1", _part(archive, name))
-        if count:
-            changed[name] = xml
+        xml = _part(archive, name)
+        if (new := change(xml)) != xml:
+            changed[name] = new
     if not changed:
         return None
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             copy.writestr(name, changed.get(name) or _part(archive, name))
-    return output.getvalue(), remark
+    return output.getvalue()
 
 
 def _sections(archive: zipfile.ZipFile, kind: Kind) -> Iterator[str]:
@@ -106,7 +106,7 @@ def _open_comments(archive: zipfile.ZipFile) -> Iterator[str]:
 
 
 def _open_margins(archive: zipfile.ZipFile) -> Iterator[str]:
-    if archive.read("mimetype").endswith(b".text"):  # Spreadsheets all have the same ones.
+    if _part(archive, "mimetype").endswith(b".text"):  # Spreadsheets all have the same ones.
         yield from map(_open_text, fromstring(_part(archive, "styles.xml")).iterfind(".//{*}master-page/*"))
 
 

@@ -26,6 +26,7 @@ from readroom.formats.regex_forms import (
     tokens,
     unicode_form,
 )
+from readroom.names import unicode_forms
 from readroom.units import clipped
 
 Spans = list[tuple[int, int]]
@@ -131,8 +132,7 @@ class Pattern:
         if regex:
             self._source = by_line(text)
         else:
-            forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
-            self._source = "|".join(map(escaped, forms))
+            self._source = "|".join(map(escaped, unicode_forms(text)))
         self._ignore_case = ignore_case
         self._plain = _compile(self._source, ignore_case)
         self._anchored = regex and ("$" in self._source or "^" in self._source)

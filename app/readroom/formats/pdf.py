@@ -1,7 +1,6 @@
 """PDF text by page, and pages as pictures. pdfium is not thread-safe, so this runs in a child process."""
 
 import contextlib
-import ctypes
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +29,8 @@ def _opened(data: bytes) -> Iterator[Any]:
 
 
 def _wide_text(getter: Any, *arguments: object) -> str:
+    import ctypes
+
     buffer = (ctypes.c_ushort * (getter(*arguments, None, 0) // 2))()
     getter(*arguments, buffer, ctypes.sizeof(buffer))
     return " ".join(bytes(buffer)[:-2].decode("utf-16-le", "replace").split())

@@ -48,10 +48,10 @@ class Style(NamedTuple):
 
 def _narrowed(encoding: Encoding, text: str) -> Encoding:
     """GBK is detected as its superset, and a program that reads GBK would choke on what only that can hold."""
+    if encoding.codec != "gb18030":
+        return encoding
     plain = text.replace("€", "")  # Windows has it in GBK.
-    if encoding.codec == "gb18030" and plain.encode("gbk", "replace") == plain.encode("gb18030"):
-        return encoding._replace(codec="gbk")
-    return encoding
+    return encoding._replace(codec="gbk") if plain.encode("gbk", "replace") == plain.encode("gb18030") else encoding
 
 
 def style_of(text: Text, *, thorough: bool = False) -> Style:
