@@ -73,6 +73,7 @@ def test_a_filled_form_and_a_comment(server, owner):
     )
     write_tree(server.root, {"filled.pdf": form.format("Oslo"), "blank.pdf": form.format("")})
     assert owner.call("read_file", path="filled.pdf").text == "[page 1]\n[field City: Oslo]\n[comment: Sign here]\n\n"
+    assert "no text on page 1, probably scanned" in owner.call("read_file", path="filled.pdf").note
     filled, blank = (
         owner.call("read_binary_file", path=name, page=1).blocks[0] for name in ("filled.pdf", "blank.pdf")
     )

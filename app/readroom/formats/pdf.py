@@ -58,11 +58,12 @@ def to_text(data: bytes, summary: Summary) -> str:
     with _opened(data) as document:
         for number, page in enumerate(document, 1):
             with contextlib.closing(page):
-                text = page.get_textpage().get_text_range() + "".join(_filled_in(document, page))
+                text, added = page.get_textpage().get_text_range(), "".join(_filled_in(document, page))
             # pdfium puts U+FFFE where it joined a word that was hyphenated at the end of a line.
-            text = text.replace("\r\n", "\n").replace("\ufffe", "").strip()
-            if not text:
+            text = text.replace("\r\n", "\n").replace("\ufffe", "")
+            if not text.strip():
                 summary.blank_pages.append(number)
+            text = (text + added).strip()
             pages.append(f"[page {number}]\n{text or '(no text on this page)'}\n\n")
             summary.page_lines.append(line)
             line += pages[-1].count("\n")

@@ -71,7 +71,7 @@ class GuardedProtocol(HttpToolsProtocol):
             return
         if in_headers and self._header_bytes is not None:
             self._header_bytes += len(data)
-            if self._header_bytes > limits.HEADER_BYTES:
+            if self._header_bytes > limits.HEADER_BYTES and not self.transport.is_closing():
                 self.send_400_response("The request's headers are too large.")
 
     def _parse(self, data: bytes) -> None:
