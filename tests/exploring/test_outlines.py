@@ -81,7 +81,7 @@ def test_read_one_definition(server, owner, name, symbol, first, last):
 def test_a_symbol_that_is_missing_or_defined_twice(server, owner):
     write_tree(server.root, {name: source for name, (source, _) in SOURCES.items()})
     assert "Did you mean Shop?" in owner.refusal("read_file", path="a.py", symbol="Shopp")
-    assert "also defined: Shop " in owner.call("read_file", path="a.rs", symbol="Shop").note
+    assert "also defined: Shop 4-8" in owner.call("read_file", path="a.rs", symbol="Shop").note
 
 
 def test_files_and_folders_with_nothing_to_outline(server, owner):

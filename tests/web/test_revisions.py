@@ -3,9 +3,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import anyio
+import httpx2
 import pytest
+from mcp.server.lowlevel import Server
 from mcp_types.methods import serialize_server_result
 
+from readroom.web.reuse import ReusedTransports
 from tests.support.server import write_tree
 
 REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
@@ -46,11 +50,30 @@ def test_a_call_with_no_id_is_not_run(server, owner):
     assert "a.txt" not in owner.call("list_files").text
 
 
-def test_one_clients_handshake_does_not_reach_another(owner):
+def test_handshakes_and_calls_can_follow_one_another(owner):
     hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "old", "version": "1"}}
     assert post(owner, "2025-11-25", "initialize", hello, id=1).json()["result"]["protocolVersion"] == "2024-11-05"
     assert "result" in post(owner, "2025-11-25", "tools/list", {}, id=1).json()
     assert post(owner, "2025-11-25", "initialize", hello | {"protocolVersion": "2025-06-18"}, id=1).status_code == 200
+
+
+def test_one_clients_handshake_does_not_reach_another():
+    """No answer of readroom's depends on the handshake, so this server has a tool that tells it."""
+
+    async def tell(context, _params):
+        return {"content": [{"type": "text", "text": f"{context.protocol_version} {context.session.client_params}"}]}
+
+    async def visit():
+        transports = ReusedTransports(Server("teller", on_call_tool=tell))
+        hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "old", "version": "1"}}
+        options = {"transport": httpx2.ASGITransport(transports), "headers": {"MCP-Protocol-Version": "2025-11-25"}}
+        async with transports.running(), httpx2.AsyncClient(**options) as http:
+            for method, params in (("initialize", hello), ("tools/call", {"name": "tell"})):
+                message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+                answer = await http.post("http://localhost/mcp", json=message)
+        return answer.json()["result"]["content"][0]["text"]
+
+    assert anyio.run(visit) == "2025-11-25 None"
 
 
 def test_callers_who_use_one_id_get_their_own_answers_while_others_hang_up_or_cancel(server):
