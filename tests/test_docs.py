@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from readroom.options import OPTIONS, flag
-from readroom.secrets_by_name import is_secret
+from readroom.cli.options import OPTIONS, flag
+from readroom.policy.secret_names import is_secret
 from tests.support import tool_reference
 from tests.support.programs import program
 from tests.support.server import OWNER_TOKEN, environment, write_tree

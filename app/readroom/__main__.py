@@ -1,4 +1,4 @@
-from readroom.cli import main
+from readroom.cli.commands import main
 
 if __name__ == "__main__":
     main()

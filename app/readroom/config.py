@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from readroom import globs
 from readroom.errors import Refusal
 from readroom.limits import GB
+from readroom.policy import globs
 from readroom.units import parse_duration, parse_size
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")

@@ -8,26 +8,27 @@ from dataclasses import replace
 from functools import lru_cache
 
 from readroom import limits
+from readroom.access.callers import Caller
 from readroom.access.grants import Grants
 from readroom.access.signing import Signer, digest_of
 from readroom.access.tokens import Tokens
-from readroom.callers import Caller
 from readroom.config import Settings
 from readroom.errors import Refusal
-from readroom.formats import rewriting
-from readroom.logs import log, log_failure
-from readroom.policy import Rules, policy_for
-from readroom.processes.lanes import Lanes
+from readroom.formats.text import rewriting
+from readroom.policy.rules import Rules, policy_for
 from readroom.processes.pool import Pool, usable_cores
-from readroom.storage import denials, staging
-from readroom.storage.database import Database
-from readroom.storage.journal import Journal, Retention
-from readroom.storage.root import Root
-from readroom.storage.state import StateFolder, using_state
-from readroom.storage.versions import Versions
-from readroom.storage.view import View
-from readroom.workspace import jobs
-from readroom.workspace.bound import Shared, Workspace
+from readroom.processes.queues import Lanes
+from readroom.storage.journal import staging
+from readroom.storage.journal.journal import Journal, Retention
+from readroom.storage.journal.versions import Versions
+from readroom.storage.state.database import Database
+from readroom.storage.state.folder import StateFolder, using_state
+from readroom.storage.tree import denials
+from readroom.storage.tree.root import Root
+from readroom.storage.tree.walker import View
+from readroom.telemetry.logs import log, log_failure
+from readroom.workspace import preload
+from readroom.workspace.context import Shared, Workspace
 from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache
 
@@ -67,7 +68,7 @@ class Service:
             state.uploads,
             FactCache(),
             Converter(state.conversions),
-            Pool(jobs.__name__, limits.WALK_MEMORY, calls_at_once=4),
+            Pool(preload.__name__, limits.WALK_MEMORY, calls_at_once=4),
             Pool(rewriting.__name__, limits.WALK_MEMORY, calls_at_once=1),
         )
         self.workspace = lru_cache(maxsize=1024)(self._workspace)

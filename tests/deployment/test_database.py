@@ -6,7 +6,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from readroom.storage.state import StateFolder
+from readroom.storage.state.folder import StateFolder
 from tests.support.postgres import PASSWORD
 from tests.support.server import free_port, run_cli, write_tree
 

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from readroom.options import OPTIONS, variable
+from readroom.cli.options import OPTIONS, variable
 from tests.support.server import run_cli
 
 TOP = Path(__file__).parents[2]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from readroom.config import Settings
-from readroom.server import build_app
+from readroom.server.app import build_app
 from readroom.service import Service
 from readroom.tools.catalog import TOOLS
 from tests.support.server import Server, snapshot, write_tree

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from readroom.access import grants
+from readroom.access.callers import THE_OWNER, Caller
 from readroom.access.grants import Grant, Grants
 from readroom.access.signing import Signer, digest_of
 from readroom.access.tokens import Tokens
-from readroom.callers import THE_OWNER, Caller
 
 _REMEMBERED_SECONDS = 1.0
 _MOST_REMEMBERED = 10_000

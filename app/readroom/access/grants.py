@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from readroom import limits
 from readroom.access.signing import digest_of
 from readroom.errors import Busy
-from readroom.storage.database import Database
-from readroom.storage.schema import oauth_clients, oauth_grants, oauth_secrets
-from readroom.storage.state import new_secret
+from readroom.storage.state.database import Database
+from readroom.storage.state.folder import new_secret
+from readroom.storage.state.schema import oauth_clients, oauth_grants, oauth_secrets
 
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}

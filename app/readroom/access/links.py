@@ -4,8 +4,8 @@ import time
 from urllib.parse import parse_qsl, quote, urlencode
 
 from readroom import limits
+from readroom.access.callers import Caller
 from readroom.access.signing import Signer
-from readroom.callers import Caller
 
 
 def make_link(signer: Signer, base_url: str, caller: Caller, method: str, path: str) -> str:

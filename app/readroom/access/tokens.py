@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
+from readroom.access.callers import OWNER, Caller
 from readroom.access.signing import digest_of
-from readroom.callers import OWNER, Caller
 from readroom.errors import Conflict, NotFound, Refusal
-from readroom.storage.database import Database
-from readroom.storage.schema import tokens
-from readroom.storage.state import new_secret
+from readroom.storage.state.database import Database
+from readroom.storage.state.folder import new_secret
+from readroom.storage.state.schema import tokens
 
 
 class TokenRecord(NamedTuple):

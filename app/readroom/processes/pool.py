@@ -15,8 +15,8 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from readroom.errors import TooLarge, Unavailable
-from readroom.processes.lanes import check_wanted
-from readroom.processes.offload import leave_loop
+from readroom.processes.event_loop import leave_loop
+from readroom.processes.queues import check_wanted
 
 T = TypeVar("T")
 

@@ -2,27 +2,27 @@
 
 from typing import Any
 
-from readroom.tools import batch, changing, exploring, history, outlining, reading
+from readroom.tools import history, outline, read, read_multiple, search, write
 from readroom.tools.definition import Tool
 
 _ORDERED: list[Tool[Any]] = [
-    reading.read_file,
-    batch.read_multiple_files,
-    reading.read_binary_file,
-    exploring.list_files,
-    reading.get_file_info,
-    exploring.search_text,
-    outlining.get_outline,
-    reading.get_link,
+    read.read_file,
+    read_multiple.read_multiple_files,
+    read.read_binary_file,
+    search.list_files,
+    read.get_file_info,
+    search.search_text,
+    outline.get_outline,
+    read.get_link,
     history.get_history,
-    changing.write_file,
-    changing.edit_file,
-    changing.replace_text,
-    changing.move_file,
-    changing.copy_file,
-    changing.delete_file,
-    changing.create_directory,
-    changing.undo_change,
+    write.write_file,
+    write.edit_file,
+    write.replace_text,
+    write.move_file,
+    write.copy_file,
+    write.delete_file,
+    write.create_directory,
+    write.undo_change,
 ]
 TOOLS = {tool.name: tool for tool in _ORDERED}
 

@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from readroom.errors import Refusal
 from readroom.names import shown
-from readroom.processes.lanes import Lane
+from readroom.processes.queues import Lane
 from readroom.tools.replies import Reply
 from readroom.units import clipped
-from readroom.workspace.bound import Workspace
+from readroom.workspace.context import Workspace
 
 _LARGEST = 2**53
 _KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "maximum", "minItems", "maxItems", "required", "default")

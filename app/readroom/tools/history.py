@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pydantic import Field
 
 from readroom.errors import Refusal
-from readroom.processes.lanes import Lane
+from readroom.processes.queues import Lane
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.replies import Reply, fitting
 from readroom.units import parse_duration, time_text
-from readroom.workspace import records
-from readroom.workspace.records import Record
+from readroom.workspace.changes import history
+from readroom.workspace.changes.history import Record
 
 
 class GetHistory(Arguments):
@@ -22,8 +22,8 @@ class GetHistory(Arguments):
 
 
 def _moment(call: Call, since: str) -> float:
-    if records.looks_like_id(since):
-        return records.just_after(call.workspace, since)
+    if history.looks_like_id(since):
+        return history.just_after(call.workspace, since)
     try:
         moment = datetime.fromisoformat(since.strip())
     except ValueError:
@@ -47,10 +47,10 @@ def _line(record: Record) -> str:
 )
 def get_history(call: Call, given: GetHistory) -> Reply:
     if given.change:
-        record, diff, cursor = records.detail(call.workspace, given.change, given.path, given.cursor)
+        record, diff, cursor = history.detail(call.workspace, given.change, given.path, given.cursor)
         return Reply.of("\n".join([_line(record), *diff]), following={"cursor": cursor} if cursor else None)
     since = _moment(call, given.since) if given.since else 0
-    page, more = records.recent(call.workspace, given.path, since, given.cursor)
+    page, more = history.recent(call.workspace, given.path, since, given.cursor)
     lines = fitting(map(_line, page))
     following = {"cursor": page[len(lines) - 1].id} if more or len(lines) < len(page) else None
     return Reply.of("\n".join(lines), [] if lines else ["no changes"], following)

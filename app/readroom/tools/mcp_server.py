@@ -14,19 +14,19 @@ from mcp_types.methods import validate_client_request
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from readroom import __version__, limits
+from readroom.access.callers import THE_OWNER, Caller
 from readroom.access.links import make_link
-from readroom.callers import THE_OWNER, Caller
-from readroom.calls import Recorded
 from readroom.errors import NotFound, Refusal
 from readroom.names import shown
-from readroom.processes.lanes import HangUp, Lane
+from readroom.processes.queues import HangUp, Lane
 from readroom.service import Service
+from readroom.telemetry.calls import Recorded
 from readroom.tools import resources
 from readroom.tools.catalog import INSTRUCTIONS, TOOLS
 from readroom.tools.definition import Call
 from readroom.tools.replies import text_block
 from readroom.units import clipped
-from readroom.workspace.planning import require_writable
+from readroom.workspace.changes.plan import require_writable
 
 Context = ServerRequestContext[Any, Any]
 VISIT = "readroom.visit"

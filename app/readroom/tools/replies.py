@@ -11,7 +11,7 @@ from urllib.parse import quote
 from readroom import limits
 from readroom.names import shown
 from readroom.units import clipped, counted
-from readroom.workspace.walking import GENERATED, IGNORED
+from readroom.workspace.tree.walk import GENERATED, IGNORED
 
 Block = dict[str, Any]
 _NAMED_PATHS = 2

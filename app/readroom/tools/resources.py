@@ -6,15 +6,16 @@ from urllib.parse import unquote
 
 from readroom.errors import NotFound, Refusal, TooLarge
 from readroom.formats import kinds
-from readroom.formats.text import Binary
+from readroom.formats.text.blocks import Binary
 from readroom.names import shown
 from readroom.tools.definition import Call
-from readroom.tools.reading import reading_notes
+from readroom.tools.read import reading_notes
 from readroom.tools.replies import note_text, resource_uri
 from readroom.units import size_text
-from readroom.workspace import exploring, reading
-from readroom.workspace.listing import ListQuery
-from readroom.workspace.reading import Selection
+from readroom.workspace.read import reader
+from readroom.workspace.read.reader import Selection
+from readroom.workspace.search import searcher
+from readroom.workspace.tree.listing import ListQuery
 
 TEMPLATE = {
     "uriTemplate": "file:///{+path}",
@@ -26,7 +27,7 @@ _COMPLETIONS = 100
 
 
 def list_resources(call: Call, cursor: str | None) -> dict[str, Any]:
-    listing = exploring.list_files(call.workspace, ListQuery(cursor=cursor, files_only=True, most_rows=_PAGE))
+    listing = searcher.list_files(call.workspace, ListQuery(cursor=cursor, files_only=True, most_rows=_PAGE))
     resources = [
         {
             "uri": resource_uri(row.path),
@@ -49,7 +50,7 @@ def path_of(uri: str) -> str:
 def read_resource(call: Call, uri: str) -> dict[str, Any]:
     path = path_of(uri)
     try:
-        found = reading.read_text(call.workspace, path, Selection())
+        found = reader.read_text(call.workspace, path, Selection())
     except Binary:
         return {"contents": [_blob(call, uri, path)]}
     mime_type = "text/markdown" if found.converted_from else kinds.mime_type(path) or "text/plain"
@@ -62,7 +63,7 @@ def read_resource(call: Call, uri: str) -> dict[str, Any]:
 
 
 def _blob(call: Call, uri: str, path: str) -> dict[str, str]:
-    found = reading.read_bytes(call.workspace, path, call.binary_bytes)
+    found = reader.read_bytes(call.workspace, path, call.binary_bytes)
     if found.data is None:
         raise TooLarge(f"The file is {size_text(found.size)}, too large for a resource. Use read_file or get_link.")
     return {"uri": uri, "mimeType": found.mime_type, "blob": base64.b64encode(found.data).decode()}
@@ -70,7 +71,7 @@ def _blob(call: Call, uri: str, path: str) -> dict[str, str]:
 
 def complete_path(call: Call, typed: str) -> dict[str, Any]:
     try:
-        paths = exploring.complete(call.workspace, typed)
+        paths = searcher.complete(call.workspace, typed)
     except Refusal:
         paths = []
     return {"completion": {"values": paths[:_COMPLETIONS], "total": len(paths), "hasMore": len(paths) > _COMPLETIONS}}

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from readroom.access.callers import Caller
 from readroom.access.gate import Gate
 from readroom.access.links import link_maker
 from readroom.access.signing import Signer
-from readroom.callers import Caller
-from readroom.calls import Recorded
 from readroom.errors import Refusal
+from readroom.telemetry.calls import Recorded
 from readroom.web.requests import CALLER, header, refused
 
 _PUBLIC_FOLDERS = ("/.well-known/",)

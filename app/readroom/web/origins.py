@@ -7,8 +7,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from readroom.config import Settings, origin_of
 from readroom.errors import Denied
+from readroom.web.mcp.transports import MCP_PATHS
 from readroom.web.requests import header, refused
-from readroom.web.transports import MCP_PATHS
 
 _LOOPBACK = r"https?://(localhost|127(\.[0-9]{1,3}){3}|\[::1\])(:[0-9]+)?"
 

@@ -8,12 +8,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from readroom.callers import Caller
-from readroom.calls import Recorded
+from readroom.access.callers import Caller
 from readroom.config import Settings, http_url
 from readroom.errors import Busy, Refusal
-from readroom.processes.lanes import Abandoned, Lane
+from readroom.processes.queues import Abandoned, Lane
 from readroom.service import Service
+from readroom.telemetry.calls import Recorded
 
 T = TypeVar("T")
 CALLER = "readroom.caller"

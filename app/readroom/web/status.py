@@ -5,9 +5,9 @@ import asyncio
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from readroom import metrics
 from readroom.errors import Denied, Refusal
 from readroom.service import Service
+from readroom.telemetry import metrics
 from readroom.web.requests import PRIVATE_HEADERS, Exchange
 
 

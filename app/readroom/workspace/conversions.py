@@ -12,13 +12,14 @@ from typing import TypeVar
 
 from readroom import __version__, limits
 from readroom.errors import TooLarge, Unreadable
-from readroom.formats import documents, pictures
-from readroom.formats.converted import Summary
+from readroom.formats import pictures
+from readroom.formats.documents import conversion
+from readroom.formats.documents.document import Summary
 from readroom.formats.kinds import Kind
-from readroom.formats.text import Layout, Text
-from readroom.processes.offload import leave_loop
+from readroom.formats.text.blocks import Layout, Text
+from readroom.processes.event_loop import leave_loop
 from readroom.processes.pool import Pool, usable_cores
-from readroom.storage.state import using_state
+from readroom.storage.state.folder import using_state
 from readroom.units import size_text
 from readroom.workspace.files import FactCache, OpenFile
 
@@ -78,7 +79,7 @@ class Converter:
         with using_state("keep the converted text"):
             descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
         try:
-            digest = self._in_child(file, documents.convert, kind, target=descriptor)
+            digest = self._in_child(file, conversion.convert, kind, target=descriptor)
             with using_state("keep the converted text"):
                 os.fsync(descriptor)
                 draft.rename(self._path(digest, kind))

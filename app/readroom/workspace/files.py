@@ -15,11 +15,11 @@ from typing import Self
 from readroom import limits
 from readroom.errors import Conflict
 from readroom.formats import kinds
-from readroom.formats.text import BLOCK, BRIEF, Binary, Layout, Text
-from readroom.processes.lanes import check_wanted
-from readroom.processes.offload import leave_loop
+from readroom.formats.text.blocks import BLOCK, BRIEF, Binary, Layout, Text
+from readroom.processes.event_loop import leave_loop
+from readroom.processes.queues import check_wanted
 from readroom.storage import streams
-from readroom.storage.view import View
+from readroom.storage.tree.walker import View
 
 VERSION_DIGITS = 16
 _SECOND = 1_000_000_000

@@ -1,0 +1,1 @@
+"""Plain text: decoding, paging, matching, editing and comparing."""

@@ -1,0 +1,145 @@
+"""What a caller may see. Every way in asks `Policy.step` about each component of a path."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from readroom.errors import Denied, TooLarge
+from readroom.names import composed, folded, joined, shown
+from readroom.policy import globs
+from readroom.policy.secret_names import NESTED, is_secret
+from readroom.units import clipped, size_text
+
+# A standing is the set of reasons why a folder is only a passage to something visible below it.
+OPEN = 0
+_SECRET = 1
+_DENIED = 2
+_OUT_OF_SCOPE = 4
+
+_MOST_STARTS = 20
+
+# Temporary files start with this mark and the files of a state folder end with it. So no
+# workspace's state is served, even when it belongs to another server or arrives by a second mount.
+OWN_MARK = ".readroom"
+_OWN_ENDINGS = (OWN_MARK, OWN_MARK + "-wal", OWN_MARK + "-shm", OWN_MARK + "-journal")
+
+
+@dataclass(frozen=True)
+class Rules:
+    deny: tuple[str, ...] = ()
+    expose: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+    max_file_size: int | None = None
+    scope: tuple[str, ...] = ()
+    state_path: str | None = None
+    several_folders: bool = False
+
+
+class Policy:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._extensions = tuple(folded(extension) for extension in rules.extensions)
+        self._state_path = rules.state_path and folded(rules.state_path)
+        self._by_path = bool(rules.deny or rules.expose or rules.state_path)
+        if self._by_path:
+            # What is below a denied folder inherits the denial, so `a/**` means `a`.
+            self._denied = globs.matcher(map(_folder_of, self._parse(rules.deny)))
+            exposed = self._parse(rules.expose)
+            self._exposed = globs.matcher(exposed + [_folder_of(glob) for glob in exposed])
+            named = [_folder_of(glob) for glob in exposed]
+            self._named = globs.matcher(glob for glob in named if globs.is_literal(glob[-1]))
+            self._toward_exposed = globs.matcher(g for g in globs.ancestors(exposed) if globs.is_literal(g[-1]))
+        self.scope_starts: list[str] = []  # If any, all that is in scope lies at or below one of these paths.
+        if rules.scope:
+            scope = [glob for text in rules.scope for glob in globs.parse(composed(text))]
+            whole = [(*glob, "**") for glob in scope if globs.is_literal(glob[-1])]
+            self._in_scope = globs.matcher(scope + whole)
+            self._scope_folder = globs.matcher(map(_folder_of, scope))
+            self._toward_scope = globs.matcher(globs.ancestors(scope))
+            starts = {"/".join(takewhile(_has_one_spelling, glob)) for glob in scope}
+            self.scope_starts = sorted(starts) if all(starts) and len(starts) <= _MOST_STARTS else []
+
+    def __reduce__(self) -> tuple[object, tuple[Rules]]:
+        return policy_for, (self.rules,)
+
+    def _parse(self, texts: tuple[str, ...]) -> list[globs.Segments]:
+        parsed = [glob for text in texts for glob in globs.parse(folded(text))]
+        # With several folders, a glob holds both from the top and inside each of them.
+        return parsed + [("*", *glob) for glob in parsed] if self.rules.several_folders else parsed
+
+    @property
+    def top(self) -> int:
+        return _OUT_OF_SCOPE if self.rules.scope else OPEN
+
+    def step(self, above: int, folder: str, name: str, is_folder: bool) -> int | None:
+        """The standing of `name` in a folder whose standing is `above`, or None if it is hidden."""
+        key = folded(name)
+        if OWN_MARK in key and (key.startswith(OWN_MARK) or key.endswith(_OWN_ENDINGS)):
+            return None
+        if self._extensions and not is_folder and not key.endswith(self._extensions):
+            return None
+        standing = above & ~_OUT_OF_SCOPE
+        if is_secret(name) or (key in NESTED and folded(folder).rpartition("/")[2] == NESTED[key]):
+            standing |= _SECRET
+        if self._by_path:
+            path = folded(joined(folder, name))
+            if path == self._state_path:
+                return None
+            if self._denied(path):
+                standing |= _DENIED
+            if standing and self._exposed(path):
+                # A wildcard lifts the defaults only, so that a broad --expose cannot cancel a --deny.
+                standing = OPEN if self._named(path) else standing & ~_SECRET
+            if standing and not (is_folder and self._toward_exposed(path)):
+                return None
+        elif standing:
+            return None
+        if self.rules.scope:
+            path = composed(joined(folder, name))
+            if not (self._in_scope(path) or (is_folder and self._scope_folder(path))):
+                return standing | _OUT_OF_SCOPE if is_folder and self._toward_scope(path) else None
+        return standing
+
+    def standing(self, path: str, is_folder: bool) -> int | None:
+        """The standing of a whole path, going by its names alone."""
+        standing: int | None = self.top
+        folder = ""
+        for name in path.split("/") if path else ():
+            reached = joined(folder, name)
+            if standing is None:
+                break
+            standing = self.step(standing, folder, name, is_folder or reached != path)
+            folder = reached
+        return standing
+
+    def refusal(self, path: str) -> Denied:
+        """The same words whether or not the path exists."""
+        reasons = ["the server's policy hides secrets and denied paths"]
+        if self.rules.extensions:
+            reasons.append("only " + ", ".join(self.rules.extensions) + " files are served")
+        if self.rules.scope:
+            reasons.append("your token is limited to " + ", ".join(self.rules.scope))
+        return Denied(
+            f"Access to {clipped(shown(path), 300)} is denied: {'; '.join(reasons)}. list_files shows what you can use."
+        )
+
+    def allows_size(self, size: int) -> bool:
+        return self.rules.max_file_size is None or size <= self.rules.max_file_size
+
+    def check_size(self, path: str, size: int) -> None:
+        if not self.allows_size(size):
+            limit = size_text(self.rules.max_file_size or 0)
+            raise TooLarge(f"{shown(path)} is too large: {size_text(size)}, and this server's limit is {limit}.")
+
+
+def _has_one_spelling(segment: str) -> bool:
+    return globs.is_literal(segment) and segment.isascii() and "\\" not in segment
+
+
+def _folder_of(glob: globs.Segments) -> globs.Segments:
+    return glob[:-1] if len(glob) > 1 and glob[-1] == "**" else glob
+
+
+@lru_cache(maxsize=256)
+def policy_for(rules: Rules) -> Policy:
+    return Policy(rules)

@@ -1,0 +1,89 @@
+"""Bounded queues of threads, so that no caller and no kind of work can crowd out the rest."""
+
+import asyncio
+import contextvars
+import threading
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from enum import Enum
+from typing import TypeVar
+
+from readroom import limits
+from readroom.errors import Busy, Refusal
+from readroom.processes.event_loop import NeedsThread, attempt_on_loop
+
+T = TypeVar("T")
+HangUp = Callable[[], Awaitable[object]]
+
+_abandoned: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("abandoned", default=None)
+
+
+class Abandoned(Refusal):
+    status = 499
+
+
+def check_wanted() -> None:
+    """Raise if the client of the running call has hung up."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise Abandoned("The client hung up.")
+
+
+class Lane(Enum):
+    """Threads in all, threads for one caller, and calls that one caller may have waiting."""
+
+    READ = (24, 8, limits.QUEUED_CALLS)
+    WALK = (4, 2, limits.QUEUED_WALKS)
+    CHANGE = (4, 2, limits.QUEUED_CALLS)
+
+
+class _Queue:
+    def __init__(self, lane: Lane) -> None:
+        threads, self._share, self._patience = lane.value
+        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=lane.name.lower())
+        self._calls: Counter[str] = Counter()
+        self._turns: dict[str, asyncio.Semaphore] = {}
+
+    async def run(self, who: str, call: Callable[[], T]) -> T:
+        if self._calls[who] >= self._share + self._patience or self._calls.total() >= 4 * self._patience:
+            raise Busy("The server is busy: too many calls of this kind are waiting. Try again in a few seconds.")
+
+        def wanted_call() -> T:
+            check_wanted()
+            return call()
+
+        self._calls[who] += 1
+        try:
+            async with self._turns.setdefault(who, asyncio.Semaphore(self._share)):
+                loop = asyncio.get_running_loop()
+                return await loop.run_in_executor(self._executor, contextvars.copy_context().run, wanted_call)
+        finally:
+            self._calls[who] -= 1
+            if not self._calls[who]:
+                del self._calls[who], self._turns[who]
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self._queues = {lane: _Queue(lane) for lane in Lane}
+
+    async def run(self, lane: Lane, who: str, call: Callable[[], T], hang_up: HangUp | None = None) -> T:
+        """Run `call`. When `hang_up` returns or the task is cancelled, `check_wanted` stops it."""
+        if lane is Lane.READ:
+            try:
+                return attempt_on_loop(call)
+            except NeedsThread:
+                pass
+        abandoned = threading.Event()
+        token = _abandoned.set(abandoned)
+        watcher = asyncio.ensure_future(hang_up()) if hang_up else None
+        if watcher:
+            watcher.add_done_callback(lambda _: abandoned.set())
+        try:
+            return await self._queues[lane].run(who, call)
+        finally:
+            abandoned.set()
+            _abandoned.reset(token)
+            if watcher:
+                watcher.cancel()

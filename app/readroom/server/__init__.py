@@ -1,0 +1,1 @@
+"""Assembling the app, and running it in one process or several."""

@@ -1,0 +1,1 @@
+"""The served folders, and the confined walker."""

@@ -1,0 +1,98 @@
+"""Reading several files within one result's budget."""
+
+import re
+from typing import NamedTuple
+
+from pydantic import Field
+
+from readroom import limits
+from readroom.errors import Refusal, explain
+from readroom.names import shown
+from readroom.processes.event_loop import leave_loop
+from readroom.processes.queues import Abandoned, Lane
+from readroom.tools.definition import Arguments, Call, CursorText, tool
+from readroom.tools.read import MaxBytes, reading_notes
+from readroom.tools.replies import Reply, note_text, text_block
+from readroom.units import clipped, counted
+from readroom.workspace.context import Workspace
+from readroom.workspace.read import reader
+from readroom.workspace.read.reader import Selection
+
+_BRIEF_BATCH = 8
+_SMALLEST_SHARE = 2000  # Less of a file than this is not worth showing: it waits for the next call.
+_NOTE_BYTES = 100
+
+_Position = tuple[int, int]  # Line and column.
+
+
+class ReadMultipleFiles(Arguments):
+    paths: list[str] = Field(min_length=1, max_length=limits.BATCH_FILES, description="Relative to the workspace")
+    max_bytes: MaxBytes = limits.RESULT_BYTES
+    cursor: CursorText = None
+
+
+class _Part(NamedTuple):
+    text: str
+    size: int
+    frame: int  # How much of the size is heading and note.
+    following: _Position | None
+
+
+def _read_part(workspace: Workspace, path: str, position: _Position, budget: int) -> _Part:
+    body, following = "", None
+    try:
+        path = "/".join(workspace.view.root.split(path)) or "."
+        found = reader.read_text(
+            workspace, path, Selection(offset=position[0], column=position[1], max_bytes=max(budget, 16))
+        )
+        body, following, note = found.page.text, found.page.following, note_text(reading_notes(found))
+    except Abandoned:
+        raise
+    except (Refusal, OSError) as error:
+        note = f"[error: {explain(error, 'read it') if isinstance(error, OSError) else error}]"
+    text = f"==> {clipped(shown(path), 300)} <== {note}".rstrip() + "\n" + body
+    size = len(text.encode())
+    return _Part(text, size, size - len(body.encode()), following)
+
+
+def _positions(cursor: str | None, count: int) -> dict[int, _Position]:
+    if cursor is None:
+        return dict.fromkeys(range(count), (1, 1))
+    items = [
+        re.fullmatch("([0-9]{1,3}):([1-9][0-9]{0,14}):([1-9][0-9]{0,14})", item) for item in cursor.split(",", count)
+    ]
+    if not all(item and int(item[1]) < count for item in items):
+        raise Refusal("The cursor does not belong to these paths. Pass the one from `next` unchanged, or leave it out.")
+    return {int(item[1]): (int(item[2]), int(item[3])) for item in items if item}
+
+
+@tool(
+    ReadMultipleFiles,
+    Lane.READ,
+    "Read several text files or documents in one call. They share one result, the small ones whole. "
+    "One failure does not fail the rest.",
+)
+def read_multiple_files(call: Call, given: ReadMultipleFiles) -> Reply:
+    waiting = _positions(given.cursor, len(given.paths))
+    if len(waiting) > _BRIEF_BATCH:
+        leave_loop()
+    room = min(given.max_bytes, limits.MAX_RESULT_BYTES)
+    parts = {index: _read_part(call.workspace, given.paths[index], at, room) for index, at in waiting.items()}
+    sent: dict[int, str] = {}
+    for done, (index, part) in enumerate(sorted(parts.items(), key=lambda item: item[1].size)):
+        share = min(max(room // (len(parts) - done), _SMALLEST_SHARE), room)
+        if part.size > share:
+            if sent and share < _SMALLEST_SHARE:
+                break
+            part = _read_part(call.workspace, given.paths[index], waiting[index], share - part.frame - _NOTE_BYTES)
+            if sent and part.size > room:
+                break
+        sent[index], room = part.text, room - part.size
+        del waiting[index]
+        if part.following:
+            waiting[index] = part.following
+    blocks = [text_block(sent[index]) for index in sorted(sent)]
+    if not waiting:
+        return Reply(blocks)
+    cursor = ",".join(f"{index}:{line}:{column}" for index, (line, column) in sorted(waiting.items()))
+    return Reply(blocks, [f"{counted(len(waiting), 'file')} not finished"], {"cursor": cursor})

@@ -1,0 +1,156 @@
+"""The tools that change files."""
+
+import base64
+from typing import Annotated
+
+from pydantic import Field
+
+from readroom import limits
+from readroom.errors import Refusal
+from readroom.formats.text.edits import Edit
+from readroom.processes.queues import Lane
+from readroom.tools.definition import Arguments, Call, GlobText, PathText, tool
+from readroom.tools.replies import Reply, fitting, skipped_notes
+from readroom.workspace.changes import moves, undo, writes
+from readroom.workspace.changes.plan import Outcome
+from readroom.workspace.search.shard import SearchQuery
+
+Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
+DryRun = Annotated[bool, Field(description="Only show the diff")]
+_DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has the rest.
+
+
+def _reply(outcome: Outcome) -> Reply:
+    budget = _DIFF_BYTES if outcome.change else limits.RESULT_BYTES
+    lines = fitting([outcome.summary, *outcome.diff], budget)
+    notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
+    if len(lines) <= len(outcome.diff):
+        files = outcome.files if len(outcome.files) > 1 else []
+        lines = fitting([outcome.summary, *files, *outcome.diff], budget)
+        advice = ": get_history with this change has more" if outcome.change else ": narrow path or glob" * bool(files)
+        notes.append(("list of files" if len(lines) <= len(files) else "diff") + " shortened" + advice)
+    return Reply.of("\n".join(lines), notes + skipped_notes(outcome.skipped))
+
+
+class WriteFile(Arguments):
+    path: PathText
+    content: str = Field(description="The whole file, or what to append")
+    version: Version = None
+    append: bool = Field(False, description="Add to the end")
+    base64: bool = Field(False, description="content is base64, written byte for byte")
+
+
+@tool(
+    WriteFile,
+    Lane.CHANGE,
+    "Create a file and any missing folders, append to one, or replace one (needs its version). Keeps its encoding and "
+    "line ends. To change a part, use edit_file.",
+    destructive=True,
+)
+def write_file(call: Call, given: WriteFile) -> Reply:
+    content: str | bytes = given.content
+    if given.base64:
+        try:
+            content = base64.b64decode("".join(given.content.split()), validate=True)
+        except ValueError:
+            raise Refusal("content is not valid base64. Nothing was written.") from None
+    return _reply(writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
+
+
+class OneEdit(Arguments):
+    old_text: str = Field(description="Exact text that occurs once")
+    new_text: str = Field(description="Written as typed")
+    replace_all: bool = Field(False, description="Replace every occurrence")
+
+
+class EditFile(Arguments):
+    path: PathText
+    edits: list[OneEdit] = Field(
+        min_length=1, max_length=limits.BATCH_EDITS, description="Applied in order, all or none"
+    )
+    version: Version = None
+    dry_run: DryRun = False
+
+
+@tool(
+    EditFile,
+    Lane.CHANGE,
+    "Replace exact text in a file, and get a diff. Every other byte stays, so others can edit other parts at once.",
+    destructive=True,
+)
+def edit_file(call: Call, given: EditFile) -> Reply:
+    edits = [Edit(**vars(edit)) for edit in given.edits]
+    return _reply(writes.edit(call.workspace, given.path, edits, given.version or None, dry_run=given.dry_run))
+
+
+class ReplaceText(Arguments):
+    pattern: str = Field(min_length=1, description="Literal text, unless regex")
+    replacement: str = Field(description=r"With regex, \1 is a group")
+    path: str = Field(".", description="A folder or one file")
+    glob: GlobText = None
+    regex: bool = Field(False, description="RE2, within one line")
+    include_ignored: bool = Field(False, description="Gitignored paths too")
+    dry_run: DryRun = False
+
+
+@tool(
+    ReplaceText,
+    Lane.CHANGE,
+    "Replace text in many files as one change, all or none. Skips gitignored paths and documents.",
+    destructive=True,
+)
+def replace_text(call: Call, given: ReplaceText) -> Reply:
+    query = SearchQuery(given.pattern, given.path, given.glob, given.regex, include_ignored=given.include_ignored)
+    return _reply(writes.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
+
+
+class Transfer(Arguments):
+    source: str = Field(description="A file or folder")
+    destination: str = Field(description="The full new path")
+
+
+@tool(Transfer, Lane.CHANGE, "Move or rename a file or folder. Never replaces.", destructive=True, idempotent=True)
+def move_file(call: Call, given: Transfer) -> Reply:
+    return _reply(moves.move(call.workspace, given.source, given.destination))
+
+
+@tool(Transfer, Lane.CHANGE, "Copy a file or folder. Never replaces.", idempotent=True)
+def copy_file(call: Call, given: Transfer) -> Reply:
+    return _reply(moves.copy(call.workspace, given.source, given.destination))
+
+
+class DeleteFile(Arguments):
+    path: PathText
+    recursive: bool = Field(False, description="Needed for a folder that is not empty")
+    version: Version = None
+
+
+@tool(
+    DeleteFile, Lane.CHANGE, "Delete a file or folder. undo_change brings it back.", destructive=True, idempotent=True
+)
+def delete_file(call: Call, given: DeleteFile) -> Reply:
+    return _reply(moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive))
+
+
+class CreateDirectory(Arguments):
+    path: PathText
+
+
+@tool(CreateDirectory, Lane.CHANGE, "Create a folder and any missing parents.", idempotent=True)
+def create_directory(call: Call, given: CreateDirectory) -> Reply:
+    return _reply(moves.create_folder(call.workspace, given.path))
+
+
+class UndoChange(Arguments):
+    change: str = Field(description="An ID from a result or get_history", coerce_numbers_to_str=True)
+
+
+@tool(
+    UndoChange,
+    Lane.CHANGE,
+    "Undo a change, as a new change. Refused if that would discard a later one.",
+    destructive=True,
+    idempotent=True,
+)
+def undo_change(call: Call, given: UndoChange) -> Reply:
+    return _reply(undo.undo(call.workspace, given.change))

@@ -1,0 +1,177 @@
+"""PUT /files/{path} and multipart POST /files/{folder}/, streamed to disk."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import AsyncIterator, Callable
+from urllib.parse import unquote
+
+import anyio
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, parse_options_header
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+
+from readroom.access.gate import Gate
+from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge, VersionRequired
+from readroom.limits import MB
+from readroom.names import joined, shown
+from readroom.processes.queues import Lane
+from readroom.web.files.downloads import entity_tags
+from readroom.web.requests import Exchange
+from readroom.workspace.changes.uploads import Upload, Uploaded
+
+_FORM_OVERHEAD = 2 * MB  # Headers and fields that are not files.
+_VERBATIM = (b"binary", b"8bit", b"7bit")
+
+
+@contextlib.asynccontextmanager
+async def _closing(upload: Upload) -> AsyncIterator[Upload]:
+    try:
+        yield upload
+    finally:
+        with anyio.CancelScope(shield=True):
+            await asyncio.to_thread(upload.close)
+
+
+async def _pump(exchange: Exchange, gate: Gate, write: Callable[[bytes], object]) -> None:
+    """Pass the body to `write` in a thread, receiving the next piece while the last is written."""
+    pieces: list[bytes] = []
+    size = 0
+    writing: asyncio.Future[object] | None = None
+
+    async def flush() -> asyncio.Future[object]:
+        if writing:
+            await writing
+        if await gate.by_id(exchange.caller.id) is None:
+            raise Denied("The token was revoked during the upload. Nothing was changed.")
+        return asyncio.get_running_loop().run_in_executor(None, write, b"".join(pieces))
+
+    try:
+        async for piece in exchange.request.stream():
+            pieces.append(piece)
+            size += len(piece)
+            exchange.record.bytes += len(piece)
+            if size >= MB:
+                writing = await flush()
+                pieces, size = [], 0
+        writing = await flush()
+        await writing
+    finally:
+        if writing:
+            await asyncio.gather(writing, return_exceptions=True)
+
+
+def _check_name(name: str) -> None:
+    if "\ufffd" in name:
+        raise Refusal("The file's name is not valid UTF-8.")
+
+
+def _described(file: Uploaded) -> dict[str, object]:
+    return {"path": shown(file.path), "size": file.staged.size, "version": file.version}
+
+
+class _Undecoded(Refusal):
+    status = 415
+
+
+class _LengthRequired(Refusal):
+    status = 411
+
+
+def _check_framing(headers: Headers) -> None:
+    if headers.get("content-encoding", "identity").lower() != "identity":
+        raise _Undecoded("A body is stored as it is sent, so send it without Content-Encoding.")
+    if "content-length" not in headers and "transfer-encoding" not in headers:
+        raise _LengthRequired("Send Content-Length, or a chunked body.")
+
+
+async def put(gate: Gate, exchange: Exchange) -> Response:
+    headers, path = exchange.request.headers, exchange.request.path_params["path"]
+    version = ",".join(entity_tags(headers["if-match"])) if "if-match" in headers else None
+    if_taken = Stale if headers.get("if-none-match") == "*" else VersionRequired
+    async with _closing(Upload(exchange.workspace, version, if_taken=if_taken)) as upload:
+        if path.endswith("/") or "content-range" in headers:
+            raise Refusal("PUT takes a whole file at its full path, like /files/docs/report.pdf.")
+        if headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise _Undecoded("PUT takes the file's own bytes, as curl -T sends. A form goes by POST to its folder.")
+        _check_framing(headers)
+        _check_name(path)
+        size = int(headers["content-length"]) if "content-length" in headers else None
+        await exchange.run(Lane.CHANGE, lambda: upload.begin(path, size))
+        await _pump(exchange, gate, upload.write)
+        change = await exchange.run(Lane.CHANGE, upload.commit)
+    file = upload.files[0]
+    return JSONResponse(
+        {**_described(file), "change": change}, 201 if file.created else 200, {"ETag": f'"{file.version}"'}
+    )
+
+
+class _Form:
+    """Feeds the file parts of a multipart body to an upload, as they arrive."""
+
+    def __init__(self, upload: Upload, folder: str, boundary: bytes) -> None:
+        self.finished = False
+        self._upload = upload
+        self._folder = folder
+        self._name = self._value = self._disposition = b""
+        self._in_file = False
+        self._overhead = 0
+        self._parser = MultipartParser(
+            boundary,
+            {
+                "on_header_field": lambda data, start, end: setattr(self, "_name", self._name + data[start:end]),
+                "on_header_value": lambda data, start, end: setattr(self, "_value", self._value + data[start:end]),
+                "on_header_end": self._end_header,
+                "on_headers_finished": self._begin_part,
+                "on_part_data": self._take,
+                "on_end": lambda: setattr(self, "finished", True),
+            },
+        )
+
+    def write(self, data: bytes) -> None:
+        self._overhead += len(data)
+        self._parser.write(data)
+        if self._overhead > _FORM_OVERHEAD:
+            raise TooLarge("The form holds too much besides files. Send each with curl -F file=@NAME.")
+
+    def _end_header(self) -> None:
+        if self._name.lower() == b"content-disposition":
+            self._disposition = self._value
+        elif self._name.lower() == b"content-transfer-encoding" and self._value.lower() not in _VERBATIM:
+            raise _Undecoded("A file is stored as it is sent, so send it without Content-Transfer-Encoding.")
+        self._name = self._value = b""
+
+    def _begin_part(self) -> None:
+        name = parse_options_header(self._disposition)[1].get(b"filename", b"").decode(errors="replace")
+        if extended := re.search(rb"(?i);\s*filename\*=utf-8'[^']*'([^;\s]+)", self._disposition):  # As .NET sends.
+            name = unquote(extended[1])
+        _check_name(name)
+        self._in_file, self._disposition = bool(name), b""
+        if name in (".", "..") or "/" in name or "\\" in name:
+            raise Refusal("An uploaded file's name cannot hold a path. Put the folder in the URL.")
+        if name:
+            self._upload.begin(joined(self._folder, name.replace("%22", '"')), None)
+
+    def _take(self, data: bytes, start: int, end: int) -> None:
+        if self._in_file:
+            self._overhead -= end - start
+            self._upload.write(data[start:end])
+
+
+async def post(gate: Gate, exchange: Exchange) -> Response:
+    media_type, options = parse_options_header(exchange.request.headers.get("content-type"))
+    async with _closing(Upload(exchange.workspace, None, if_taken=Conflict)) as upload:
+        if media_type != b"multipart/form-data" or not options.get(b"boundary"):
+            raise Refusal("POST takes multipart/form-data, as curl -F file=@NAME sends. For a raw body, use PUT.")
+        _check_framing(exchange.request.headers)
+        upload.check_total(int(exchange.request.headers.get("content-length", 0)) - _FORM_OVERHEAD)
+        try:
+            form = _Form(upload, exchange.request.path_params["path"].rstrip("/"), options[b"boundary"])
+            await _pump(exchange, gate, form.write)
+        except FormParserError:
+            raise Refusal("The multipart body is malformed. Nothing was uploaded.") from None
+        if not form.finished or not upload.files:
+            raise Refusal("The multipart body is incomplete or holds no file. Nothing was uploaded.")
+        change = await exchange.run(Lane.CHANGE, upload.commit)
+    return JSONResponse({"files": [_described(file) for file in upload.files], "change": change}, 201)

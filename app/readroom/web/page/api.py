@@ -1,0 +1,167 @@
+"""The JSON routes behind the web page. They call the same workspace operations as the tools."""
+
+import base64
+import re
+from collections.abc import Callable
+from functools import partial
+
+from starlette.datastructures import QueryParams
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from readroom import __version__
+from readroom.access.links import make_link
+from readroom.cli.clients import snippets
+from readroom.errors import Refusal
+from readroom.formats.pictures import Picture
+from readroom.formats.text.blocks import Binary
+from readroom.names import shown
+from readroom.processes.queues import Lane
+from readroom.service import Service
+from readroom.tools.replies import skipped_notes
+from readroom.web.requests import Endpoint, Exchange, base_url
+from readroom.workspace.changes import history, undo
+from readroom.workspace.read import raw, reader
+from readroom.workspace.read.reader import Selection
+from readroom.workspace.search import searcher
+from readroom.workspace.search.shard import SearchQuery
+from readroom.workspace.tree.listing import ListQuery
+
+Handler = Callable[[Exchange, QueryParams], object]
+_ROWS = 500
+
+
+def _number(query: QueryParams, name: str) -> int | None:
+    if name in query and not re.fullmatch("[1-9][0-9]{0,14}", query[name]):
+        raise Refusal(f"{name} must be a whole number from 1.")
+    return int(query[name]) if name in query else None
+
+
+def _switch(query: QueryParams, name: str) -> bool:
+    return query.get(name) == "true"
+
+
+def _session(exchange: Exchange, _query: QueryParams) -> object:
+    settings = exchange.service.settings
+    url = base_url(settings, exchange.request.scope)
+    return {
+        "name": exchange.caller.name,
+        "may_write": exchange.workspace.writable,
+        "paths": exchange.caller.paths,
+        "url": url + "/mcp",
+        "oauth": settings.oauth,
+        "version": __version__,
+        "clients": [{"id": name, **snippet._asdict()} for name, snippet in snippets(url).items()],
+    }
+
+
+def _list(exchange: Exchange, query: QueryParams) -> object:
+    glob = query.get("glob")
+    include_ignored = not glob or _switch(query, "include_ignored")  # One who browses expects to see all that is there.
+    wanted = ListQuery(query.get("path", "."), None if glob else 1, glob, cursor=query.get("cursor"), most_rows=_ROWS)
+    listing = searcher.list_files(exchange.workspace, wanted._replace(include_ignored=include_ignored))
+    entries = [
+        {
+            "path": shown(row.path),
+            "is_folder": row.is_folder,
+            "size": row.size,
+            "modified": row.modified_ns / 1e9,
+            "detail": row.detail,
+        }
+        for row in listing.rows
+    ]
+    return {"entries": entries, "cursor": listing.cursor}
+
+
+def _search(exchange: Exchange, query: QueryParams) -> object:
+    wanted = SearchQuery(
+        query.get("pattern", ""),
+        query.get("path", "."),
+        regex=_switch(query, "regex"),
+        ignore_case=_switch(query, "ignore_case"),
+        include_ignored=_switch(query, "include_ignored"),
+        cursor=query.get("cursor"),
+    )
+    matches = searcher.search(exchange.workspace, wanted)
+    found = [{"path": shown(item.path), "line": item.at.line, "text": item.lines[0][1]} for item in matches.found]
+    notes = [
+        note.replace("(include_ignored adds", "(“Include ignored files” adds")
+        for note in skipped_notes(matches.skipped)
+    ]
+    return {"matches": found, "cursor": matches.cursor, "notes": notes}
+
+
+def _preview(exchange: Exchange, query: QueryParams) -> object:
+    path, page = query.get("path", ""), _number(query, "page")
+    selection = Selection(offset=_number(query, "offset"), column=_number(query, "column"))
+    try:
+        found = (
+            reader.render_page(exchange.workspace, path, page)
+            if page
+            else reader.read(exchange.workspace, path, selection)
+        )
+    except Binary:
+        return {"kind": "binary"}
+    if isinstance(found, Picture):
+        data = base64.b64encode(found.data).decode()
+        return {"kind": "picture", "data": data, "mime_type": found.mime_type, "pixels": found.original_size}
+    following = found.page.following
+    return {
+        "kind": "text",
+        "text": found.page.text,
+        "first_line": found.page.first_line,
+        "total_lines": found.total_lines,
+        "size": found.size,
+        "encoding": found.encoding.label,
+        "converted_from": found.converted_from,
+        "page_count": found.pdf_pages[2] if found.pdf_pages else None,
+        "next": {"offset": following[0], "column": following[1]} if following else None,
+    }
+
+
+def _link(exchange: Exchange, query: QueryParams) -> object:
+    """Relative to the page, which may have been opened by another address than the public one."""
+    path, _ = raw.linkable(exchange.workspace, query.get("path", ""), upload=False)
+    return {"url": make_link(exchange.service.signer, ".", exchange.caller, "GET", path)}
+
+
+def _history(exchange: Exchange, query: QueryParams) -> object:
+    page, more = history.recent(exchange.workspace, query.get("path", "."), 0, query.get("cursor"))
+    return {"changes": [record._asdict() for record in page], "cursor": page[-1].id if more else None}
+
+
+def _change(exchange: Exchange, query: QueryParams) -> object:
+    record, diff, cursor = history.detail(exchange.workspace, query.get("id", ""), ".", query.get("cursor"))
+    return {"change": record._asdict(), "diff": diff, "cursor": cursor}
+
+
+def _undo(exchange: Exchange, query: QueryParams) -> object:
+    outcome = undo.undo(exchange.workspace, query.get("id", ""))
+    return {"change": outcome.change, "summary": outcome.summary}
+
+
+_HANDLERS: dict[str, tuple[Handler, Lane]] = {
+    "session": (_session, Lane.READ),
+    "list": (_list, Lane.WALK),
+    "search": (_search, Lane.WALK),
+    "preview": (_preview, Lane.READ),
+    "link": (_link, Lane.READ),
+    "history": (_history, Lane.WALK),
+    "change": (_change, Lane.WALK),
+    "undo": (_undo, Lane.CHANGE),
+}
+
+
+async def _respond(handler: Handler, lane: Lane, exchange: Exchange) -> Response:
+    return JSONResponse(await exchange.run(lane, partial(handler, exchange, exchange.request.query_params)))
+
+
+def routes(service: Service) -> list[Route]:
+    return [
+        Route(
+            f"/api/{name}",
+            Endpoint(service, f"api/{name}", partial(_respond, handler, lane)),
+            methods=["POST" if lane is Lane.CHANGE else "GET"],
+        )
+        for name, (handler, lane) in _HANDLERS.items()
+    ]

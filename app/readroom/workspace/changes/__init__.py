@@ -1,0 +1,1 @@
+"""Changing files, and the history of changes."""

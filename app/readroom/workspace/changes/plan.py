@@ -1,0 +1,160 @@
+"""What every change has in common: the lock, the policy, the version check, and handing steps to the journal."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from readroom import limits
+from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge
+from readroom.names import joined, shown
+from readroom.policy.rules import OPEN
+from readroom.processes.queues import check_wanted
+from readroom.storage.journal.steps import LENGTH, Signature, State, Step, in_place_of, observe, same
+from readroom.storage.tree.walker import FILE, FOLDER, Place
+from readroom.units import clipped
+from readroom.workspace.changes.history import blame
+from readroom.workspace.context import Workspace
+from readroom.workspace.files import VERSION_DIGITS, stamp
+
+ANY_VERSION = "*"
+
+
+@dataclass
+class Outcome:
+    summary: str
+    change: str | None = None  # None when nothing needed to change, or on a dry run.
+    version: str | None = None
+    diff: list[str] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # A line for each, to show when the diff does not reach them all.
+
+
+def require_writable(workspace: Workspace) -> None:
+    if not workspace.shared.settings.writable:
+        raise Denied("This server is read-only. Its owner can start it with --writable.")
+    if not workspace.writable:
+        raise Denied("Your token is read-only. Ask the server's owner for one made with --write.")
+
+
+def locate_target(workspace: Workspace, path: str, kind: str = FILE, *, follow: bool = True) -> Place:
+    """A place where the caller may put a file or folder, whether or not something is there now."""
+    require_writable(workspace)
+    view = workspace.view
+    place = view.locate(path, follow=follow)
+    try:
+        if not place.path or place.parent.descriptor is None:
+            raise Refusal(f"{place.label} is at the top of the workspace, which cannot itself be changed.")
+        for checked in {place.path, "/".join(view.root.split(path))}:
+            if view.policy.standing(checked, kind == FOLDER) != OPEN:
+                raise view.policy.refusal(place.label)
+        new_names = place.path[len(place.parent.path) :].strip("/").split("/")
+        if len(new_names) > 1 and view.status(place.parent, new_names[0]):
+            if view.policy.step(place.parent.standing, place.parent.path, new_names[0], False) is None:
+                raise view.policy.refusal(place.label)
+            raise Conflict(f"{shown(joined(place.parent.path, new_names[0]))} is a file, so nothing can be put in it.")
+        if place.status is None and any(shown(name) != name or len(os.fsencode(name)) > 255 for name in new_names):
+            raise Refusal("A new name cannot hold control characters or be longer than 255 bytes.")
+    except BaseException:
+        place.parent.close()
+        raise
+    return place
+
+
+def require_replaceable(place: Place) -> None:
+    if place.status is None:
+        return
+    if place.kind != FILE:
+        raise Conflict(f"{place.label} is a {place.kind}, not a file.")
+    # A rename would succeed whatever the file's own mode says.
+    if not place.status.st_mode & 0o222 or not os.access(place.name, os.W_OK, dir_fd=place.parent.descriptor):
+        raise Denied(f"{place.label} is read-only on the host.")
+
+
+def observed(place: Place) -> tuple[State, Signature] | tuple[None, None]:
+    return observe(place.parent.descriptor, place.name) if place.status else (None, None)
+
+
+def check_version(
+    workspace: Workspace, connection: Connection, place: Place, now: State | None, version: str | None
+) -> None:
+    """`version` may be several, with commas between, as If-Match allows."""
+    if version is None:
+        return
+    if now and now.digest and place.status:
+        good = {ANY_VERSION, now.digest[:VERSION_DIGITS], now.digest, stamp(place.status)}
+        if any(one.strip('" ').lower() in good for one in version.split(",")):
+            return
+    cause = blame(workspace, connection, place.path, now)
+    if now is None:
+        raise Stale(f"{place.label} does not exist: if it did, it was removed {cause}. Leave out version to create it.")
+    raise Stale(
+        f"{place.label} is not at version {clipped(shown(version), 70)}: it was last changed {cause}. "
+        "Nothing was changed. Read it again, then redo your change."
+    )
+
+
+class Plan:
+    """The steps of one change, gathered under the lock."""
+
+    def __init__(self, workspace: Workspace, connection: Connection) -> None:
+        self.connection = connection
+        self.steps: list[Step] = []
+        self.cleanup = contextlib.ExitStack()
+        self._workspace = workspace
+        self._new_folders: set[str] = set()
+
+    def add(self, step: Step) -> None:
+        if len(self.steps) >= limits.CHANGE_ENTRIES:
+            raise TooLarge(f"One change can cover {limits.CHANGE_ENTRIES:,} files and folders. Do it in parts.")
+        if step.after and step.kind in (FILE, LENGTH):
+            self._workspace.view.policy.check_size(step.path, step.after.size)
+        if step.after and step.kind == FOLDER:
+            self._new_folders.add(step.path)
+        self.steps.append(step)
+
+    def add_parents(self, place: Place) -> None:
+        folder = place.parent.path
+        for name in place.path[len(folder) :].strip("/").split("/")[:-1]:
+            folder = joined(folder, name)
+            if folder not in self._new_folders:
+                self.add(Step(folder, None, State(FOLDER)))
+
+    def step_for(self, place: Place, version: str | None) -> Step:
+        """A step from what is at `place` now, after checking the caller's version of it."""
+        before, seen = observed(place)
+        check_version(self._workspace, self.connection, place, before, version)
+        return Step(place.path, before, None, seen=seen)
+
+    def put(self, place: Place, step: Step, after: State) -> str:
+        """Finish a step from `step_for` as a write, and return the new version."""
+        before = step.before
+        step.after = in_place_of(before, after) if before else after
+        if not same(before, after):
+            self.add_parents(place)
+            self.add(step)
+        return (after.digest or "")[:VERSION_DIGITS]
+
+    def put_bytes(self, place: Place, step: Step, data: bytes) -> str:
+        step.content = lambda: [data]
+        return self.put(place, step, State(FILE, len(data), hashlib.sha256(data).hexdigest()))
+
+    def commit(self, action: str, undoes: str | None = None) -> str | None:
+        check_wanted()
+        if not self.steps:
+            return None
+        return self._workspace.shared.journal.commit(
+            self.connection, self._workspace.caller.name, action, self.steps, undoes
+        )
+
+
+@contextlib.contextmanager
+def planning(workspace: Workspace) -> Iterator[Plan]:
+    require_writable(workspace)
+    with workspace.shared.journal.locked() as connection:
+        plan = Plan(workspace, connection)
+        with plan.cleanup:
+            yield plan

@@ -1,0 +1,1 @@
+"""Outlines of files and folders."""

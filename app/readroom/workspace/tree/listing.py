@@ -1,0 +1,195 @@
+"""Listing folders: an overview, a walk in name order, or the newest or largest files. Runs in a child process."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from readroom import limits
+from readroom.errors import Refusal
+from readroom.names import joined, shown
+from readroom.policy import globs
+from readroom.storage.tree.walker import FILE, FOLDER, LINK, Entry, Folder, View
+from readroom.units import counted, size_text, time_text
+from readroom.workspace.tree.walk import GENERATED, Cursor, Level, Walk
+
+_MOST_ROWS = limits.RESULT_BYTES // 4
+_DETAIL_BYTES = 24  # Room in the overview for what is said about a folded folder.
+
+
+class ListQuery(NamedTuple):
+    path: str = "."
+    depth: int | None = None
+    glob: str | None = None
+    sort: str = "name"
+    include_ignored: bool = False
+    cursor: str | None = None
+    files_only: bool = False
+    most_rows: int = _MOST_ROWS
+
+
+class Row(NamedTuple):
+    path: str
+    is_folder: bool
+    size: int
+    modified_ns: int
+    detail: str = ""
+
+    def line(self, *, with_time: bool = False) -> str:
+        parts = [shown(self.path) + "/" * self.is_folder, "" if self.is_folder else size_text(self.size)]
+        return "\t".join(filter(None, [*parts, time_text(self.modified_ns / 1e9) if with_time else "", self.detail]))
+
+
+class Listing(NamedTuple):
+    rows: list[Row]
+    cursor: str | None
+    skipped: list[tuple[str, str]]
+    folded: int = 0
+
+
+def list_folder(view: View, query: ListQuery) -> Listing:
+    walk = Walk(view, query.include_ignored)
+    with view.find(query.path) as place:
+        level = walk.start(place)
+    with level.folder:
+        if query.sort == "name" and not (query.depth or query.glob or query.files_only):
+            return _by_name(walk, level, query._replace(depth=1)) if query.cursor else _overview(walk, level, query)
+        return _by_name(walk, level, query) if query.sort == "name" else _ranked(walk, level, query)
+
+
+def _row(view: View, folder: Folder, entry: Entry, not_entered: str | None = None) -> Row | None:
+    path = joined(folder.path, entry.name)
+    if entry.kind == LINK:
+        target = view.follow(path)
+        status, detail = (target.status, "link to " + (shown(target.path) or ".")) if target else (None, "")
+        is_folder = bool(target and target.kind == FOLDER)
+    else:
+        status = view.status(folder, entry.name) if view.shows(folder, entry) else None
+        detail = "" if not not_entered else "not entered" if not_entered == GENERATED else "unreadable"
+        is_folder = entry.kind == FOLDER
+    return Row(path, is_folder, status.st_size, status.st_mtime_ns, detail) if status else None
+
+
+def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
+    matches = globs.PathFilter(query.glob, level.folder.path) if query.glob else None
+    for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches):
+        if matches and entry.kind == FOLDER and not matches(folder.path, entry.name):
+            continue
+        row = _row(walk.view, folder, entry, not_entered)
+        if row and not (query.files_only and row.is_folder):
+            yield row
+
+
+def _page(rows: Iterable[Row], cursor_at: Callable[[Row], Cursor], query: ListQuery) -> tuple[list[Row], str | None]:
+    page: list[Row] = []
+    room = limits.RESULT_BYTES
+    for row in rows:
+        room -= len(row.line(with_time=query.sort == "modified").encode()) + 1
+        if page and (room < 0 or len(page) == query.most_rows):
+            return page, str(cursor_at(row))
+        page.append(row)
+    return page, None
+
+
+def _cursor_at(row: Row) -> Cursor:
+    return Cursor((), row.path)
+
+
+def _by_name(walk: Walk, level: Level, query: ListQuery) -> Listing:
+    resume = Cursor.parse(query.cursor, 0).names_below(level.folder.path) if query.cursor else []
+    return Listing(*_page(_rows(walk, level, query, resume), _cursor_at, query), walk.skipped)
+
+
+def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
+    """Newest or largest first. Folders are listed, after the files, only when a depth hides what is in them."""
+
+    def rank(row: Row) -> Cursor:
+        value = row.modified_ns if query.sort == "modified" else -1 if row.is_folder else row.size
+        return Cursor((-value,), row.path)
+
+    rows: Iterable[Row] = _rows(walk, level, query._replace(files_only=not query.depth), [])
+    if query.cursor:
+        start = Cursor.parse(query.cursor, 1)
+        rows = (row for row in rows if rank(row) >= start)
+    return Listing(*_page(heapq.nsmallest(query.most_rows + 1, rows, key=rank), rank, query), walk.skipped)
+
+
+class _Opened(NamedTuple):
+    rows: list[Row]
+    cost: int
+    summary: str
+    folders: list[str]
+
+
+def _own_rows(walk: Walk, level: Level, entries: Iterable[Entry], enterable: list[str]) -> Iterator[Row]:
+    """Adds the folders that can be entered to `enterable`."""
+    for entry in entries:
+        below = walk.enter(level, entry) if entry.kind == FOLDER else None
+        if isinstance(below, Level):
+            below.folder.close()
+            enterable.append(below.folder.path)
+        if row := _row(walk.view, level.folder, entry, below if isinstance(below, str) else None):
+            yield row
+
+
+def _cost(rows: list[Row], folders: list[str]) -> int:
+    return sum(len(row.line().encode()) + 1 for row in rows) + _DETAIL_BYTES * len(folders)
+
+
+def _open(walk: Walk, level: Level, room: int) -> _Opened:
+    """A folder's rows, unless there are plainly too many for `room`."""
+    entries = [entry for entry in walk.entries(level) if walk.view.shows(level.folder, entry)]
+    folder_count = sum(entry.kind == FOLDER for entry in entries)
+    counts = [counted(n, noun) for n, noun in ((len(entries) - folder_count, FILE), (folder_count, FOLDER)) if n]
+    summary = ", ".join(counts) or "empty"
+    if sum(len(level.folder.path) + len(entry.name) + 6 for entry in entries) > room:
+        return _Opened([], room + 1, summary, [])
+    folders: list[str] = []
+    rows = list(_own_rows(walk, level, entries, folders))
+    return _Opened(rows, _cost(rows, folders), summary, folders)
+
+
+def _open_path(walk: Walk, path: str, room: int) -> _Opened:
+    try:
+        with walk.view.find(path) as place:
+            level = walk.start(place)
+        with level.folder:
+            return _open(walk, level, room)
+    except (Refusal, OSError):
+        return _Opened([], room + 1, "unreadable", [])
+
+
+def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
+    """Breadth first. At each depth the smaller folders are opened first, and the rest are folded into counts."""
+    waiting: list[str] = []
+    top, cursor = _page(_own_rows(walk, level, walk.entries(level), waiting), _cursor_at, query)
+    if cursor or (cost := _cost(top, waiting)) > limits.RESULT_BYTES:
+        return Listing(top, cursor, walk.skipped)
+    rows = {row.path: row for row in top}
+    room, folded = limits.OVERVIEW_BYTES - cost, 0
+    while waiting:
+        opened = sorted(((_open_path(walk, path, room), path) for path in waiting), key=lambda item: item[0].cost)
+        waiting = []
+        for folder, path in opened:
+            if folder.rows and folder.cost <= room + _DETAIL_BYTES:
+                room -= folder.cost - _DETAIL_BYTES
+                rows.update((row.path, row) for row in folder.rows)
+                waiting += folder.folders
+            elif path in rows:
+                rows[path] = rows[path]._replace(detail=folder.summary)
+                folded += folder.summary != "empty"
+    return Listing([rows[path] for path in sorted(rows, key=lambda path: path.split("/"))], None, walk.skipped, folded)
+
+
+def completions(view: View, typed: str) -> list[str]:
+    """The paths that start with what has been typed, within its folder."""
+    folder_path, _, beginning = typed.rpartition("/")
+    walk = Walk(view, include_ignored=False)
+    with view.find(folder_path) as place:
+        level = walk.start(place)
+    with level.folder as folder:
+        entries = (entry for entry in walk.entries(level) if entry.name.casefold().startswith(beginning.casefold()))
+        return [
+            joined(folder_path, shown(entry.name)) + "/" * (entry.kind == FOLDER)
+            for entry in entries
+            if view.shows(folder, entry)
+        ]

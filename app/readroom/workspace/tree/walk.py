@@ -1,0 +1,131 @@
+"""Walking a tree in name order through the confined view, and picking such a walk up again."""
+
+import os
+import re
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from readroom import limits
+from readroom.errors import Refusal
+from readroom.names import joined
+from readroom.policy.rules import OPEN
+from readroom.storage.tree.walker import FOLDER, Entry, Folder, Place, View, Wanted
+from readroom.workspace.tree.ignores import Ignores, is_generated, is_ignored, with_own_ignores
+
+# Why something was passed over. Each reads as a noun that can be counted.
+IGNORED = "gitignored path"
+GENERATED = "dependency or build folder"
+UNREADABLE = "unreadable path"
+
+
+class Cursor(NamedTuple):
+    """The first thing that a result did not show: some numbers, then a path."""
+
+    numbers: tuple[int, ...]
+    path: str
+
+    def __str__(self) -> str:
+        return ":".join([*map(str, self.numbers), quote(os.fsencode(self.path))])
+
+    @classmethod
+    def parse(cls, text: str, count: int) -> "Cursor":
+        *numbers, path = text.split(":")
+        if (
+            len(numbers) != count
+            or len(text) > 4 * limits.PATH_BYTES
+            or not all(re.fullmatch("-?[0-9]{1,19}", n) for n in numbers)
+        ):
+            raise Refusal(
+                "The cursor does not belong to this call. Pass the one from `next` unchanged, or leave it out."
+            )
+        return cls(tuple(map(int, numbers)), os.fsdecode(unquote_to_bytes(path)))
+
+    def names_below(self, start: str) -> list[str]:
+        if start and not (self.path + "/").startswith(start + "/"):
+            raise Refusal("The cursor belongs to another path. Repeat the call with the same arguments.")
+        return self.path.split("/")[len(start.split("/")) if start else 0 :]
+
+
+class Level(NamedTuple):
+    folder: Folder
+    ignores: Ignores
+
+
+class Visit(NamedTuple):
+    folder: Folder
+    entry: Entry
+    not_entered: str | None = None
+
+
+class Walk:
+    def __init__(self, view: View, include_ignored: bool) -> None:
+        self.view = view
+        self.skipped: list[tuple[str, str]] = []  # Reason and path.
+        self._include_ignored = include_ignored
+
+    def start(self, place: Place) -> Level:
+        """Open the folder at `place`, with the ignore rules of those above it. The caller closes it."""
+        if place.kind != FOLDER:
+            raise Refusal(f"{place.label} is not a folder. Use read_file or get_file_info for a file.")
+        ignores: Ignores = ()
+        path = ""
+        for name in place.path.split("/") if place.path and not self._include_ignored else ():
+            if path or not self.view.root.several:
+                with Folder(self.view.root.open_path(path), path, OPEN) as above:
+                    ignores = with_own_ignores(above, ignores)
+            path = joined(path, name)
+            if is_ignored(ignores, path, True):
+                ignores = ()  # Naming an ignored folder is asking for what is in it.
+        return self._level(self.view.open_folder(place), ignores)
+
+    def _level(self, folder: Folder, inherited: Ignores) -> Level:
+        return Level(folder, () if self._include_ignored else with_own_ignores(folder, inherited))
+
+    def entries(self, level: Level, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
+        """Lazy, so that one page of a huge folder does not pay for the rest."""
+        entries = self.view.scan(level.folder, wanted, first)
+        return (entry for entry in entries if not self._ignores(level, entry)) if level.ignores else entries
+
+    def _ignores(self, level: Level, entry: Entry) -> bool:
+        ignored = is_ignored(level.ignores, joined(level.folder.path, entry.name), entry.kind == FOLDER)
+        if ignored:
+            self._skip(IGNORED, level.folder, entry)
+        return ignored
+
+    def _skip(self, reason: str, folder: Folder, entry: Entry) -> str:
+        if entry.standing == OPEN and self.view.shows(folder, entry):
+            self.skipped.append((reason, joined(folder.path, entry.name)))
+        return reason
+
+    def enter(self, level: Level, entry: Entry) -> Level | str:
+        """The folder below, which the caller closes, or why it is not entered."""
+        if level.folder.path.count("/") + 2 >= limits.PATH_DEPTH:
+            return self._skip(UNREADABLE, level.folder, entry)
+        try:
+            folder = self.view.enter(level.folder, entry.name, entry.standing)
+        except OSError:
+            return self._skip(UNREADABLE, level.folder, entry)
+        if not self._include_ignored and is_generated(level.folder, entry.name, folder, level.ignores):
+            folder.close()
+            return self._skip(GENERATED, level.folder, entry)
+        return self._level(folder, level.ignores)
+
+    def tree(
+        self, level: Level, resume: Sequence[str] = (), depth: int = 0, wanted: Wanted = None
+    ) -> Generator[Visit, None, None]:
+        """Each entry from the path `resume` on, a folder before what is in it. A depth of 0 has no limit."""
+        folder = level.folder
+        for entry in self.entries(level, wanted, resume[0] if resume else ""):
+            if entry.kind != FOLDER or depth == 1:
+                yield Visit(folder, entry)
+                continue
+            below = self.enter(level, entry)
+            if isinstance(below, str):
+                yield Visit(folder, entry, below)
+                continue
+            with below.folder:
+                rest = resume[1:] if resume and entry.name == resume[0] else ()
+                if not rest:
+                    yield Visit(folder, entry)
+                yield from self.tree(below, rest, depth - 1, wanted)
