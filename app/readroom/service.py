@@ -17,7 +17,7 @@ from readroom.errors import Refusal
 from readroom.formats.text import rewriting
 from readroom.policy.rules import Rules, policy_for
 from readroom.processes.pool import Pool, usable_cores
-from readroom.processes.queues import Lanes
+from readroom.processes.queues import Queues
 from readroom.storage.journal import staging
 from readroom.storage.journal.journal import Journal, Retention
 from readroom.storage.journal.versions import Versions
@@ -53,7 +53,7 @@ class Service:
         self.signer = Signer(database.signing_key)
         self.tokens = Tokens(database)
         self.grants = Grants(database)
-        self.lanes = Lanes()
+        self.queues = Queues()
         self._rules = Rules(
             tuple(dict.fromkeys(reading for glob in settings.deny for reading in denials.readings(root, glob))),
             settings.expose,

@@ -10,8 +10,8 @@ from readroom.policy import globs
 from readroom.policy.secret_names import NESTED, is_secret
 from readroom.units import clipped, size_text
 
-# A standing is the set of reasons why a folder is only a passage to something visible below it.
-OPEN = 0
+# A visibility is the set of reasons why a folder is only a passage to something visible below it.
+VISIBLE = 0
 _SECRET = 1
 _DENIED = 2
 _OUT_OF_SCOPE = 4
@@ -69,48 +69,48 @@ class Policy:
 
     @property
     def top(self) -> int:
-        return _OUT_OF_SCOPE if self.rules.scope else OPEN
+        return _OUT_OF_SCOPE if self.rules.scope else VISIBLE
 
     def step(self, above: int, folder: str, name: str, is_folder: bool) -> int | None:
-        """The standing of `name` in a folder whose standing is `above`, or None if it is hidden."""
+        """The visibility of `name` in a folder whose visibility is `above`, or None if it is hidden."""
         key = folded(name)
         if OWN_MARK in key and (key.startswith(OWN_MARK) or key.endswith(_OWN_ENDINGS)):
             return None
         if self._extensions and not is_folder and not key.endswith(self._extensions):
             return None
-        standing = above & ~_OUT_OF_SCOPE
+        visibility = above & ~_OUT_OF_SCOPE
         if is_secret(name) or (key in NESTED and folded(folder).rpartition("/")[2] == NESTED[key]):
-            standing |= _SECRET
+            visibility |= _SECRET
         if self._by_path:
             path = folded(joined(folder, name))
             if path == self._state_path:
                 return None
             if self._denied(path):
-                standing |= _DENIED
-            if standing and self._exposed(path):
+                visibility |= _DENIED
+            if visibility and self._exposed(path):
                 # A wildcard lifts the defaults only, so that a broad --expose cannot cancel a --deny.
-                standing = OPEN if self._named(path) else standing & ~_SECRET
-            if standing and not (is_folder and self._toward_exposed(path)):
+                visibility = VISIBLE if self._named(path) else visibility & ~_SECRET
+            if visibility and not (is_folder and self._toward_exposed(path)):
                 return None
-        elif standing:
+        elif visibility:
             return None
         if self.rules.scope:
             path = composed(joined(folder, name))
             if not (self._in_scope(path) or (is_folder and self._scope_folder(path))):
-                return standing | _OUT_OF_SCOPE if is_folder and self._toward_scope(path) else None
-        return standing
+                return visibility | _OUT_OF_SCOPE if is_folder and self._toward_scope(path) else None
+        return visibility
 
-    def standing(self, path: str, is_folder: bool) -> int | None:
-        """The standing of a whole path, going by its names alone."""
-        standing: int | None = self.top
+    def visibility(self, path: str, is_folder: bool) -> int | None:
+        """The visibility of a whole path, going by its names alone."""
+        visibility: int | None = self.top
         folder = ""
         for name in path.split("/") if path else ():
             reached = joined(folder, name)
-            if standing is None:
+            if visibility is None:
                 break
-            standing = self.step(standing, folder, name, is_folder or reached != path)
+            visibility = self.step(visibility, folder, name, is_folder or reached != path)
             folder = reached
-        return standing
+        return visibility
 
     def refusal(self, path: str) -> Denied:
         """The same words whether or not the path exists."""

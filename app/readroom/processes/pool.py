@@ -100,7 +100,7 @@ class Pool:
     def spread(
         self,
         job: Callable[..., T],
-        shares: Sequence[Sequence[object]],
+        shards: Sequence[Sequence[object]],
         *,
         seconds: float,
         descriptors: Sequence[int] = (),
@@ -111,7 +111,7 @@ class Pool:
             check_wanted()
         children: list[_Child] = []
         try:
-            for arguments in shares:
+            for arguments in shards:
                 children.append(self._take())
                 children[-1].send((job, arguments, seconds), descriptors)
             deadline = time.monotonic() + seconds
@@ -140,7 +140,7 @@ class Pool:
 
     def _keep(self, children: list[_Child]) -> None:
         with self._lock:
-            for child in reversed(children):  # The same child gets the same share next time, with its caches warm.
+            for child in reversed(children):  # The same child gets the same shard next time, with its caches warm.
                 child.idle_since = time.monotonic()
                 self._idle.append(child)
 

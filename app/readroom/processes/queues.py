@@ -6,7 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from enum import Enum
+from enum import Enum, auto
 from typing import TypeVar
 
 from readroom import limits
@@ -30,23 +30,29 @@ def check_wanted() -> None:
         raise Abandoned("The client hung up.")
 
 
-class Lane(Enum):
-    """Threads in all, threads for one caller, and calls that one caller may have waiting."""
-
-    READ = (24, 8, limits.QUEUED_CALLS)
-    WALK = (4, 2, limits.QUEUED_WALKS)
-    CHANGE = (4, 2, limits.QUEUED_CALLS)
+class Queue(Enum):
+    READ = auto()
+    WALK = auto()
+    CHANGE = auto()
 
 
-class _Queue:
-    def __init__(self, lane: Lane) -> None:
-        threads, self._share, self._patience = lane.value
-        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=lane.name.lower())
+# Threads in all, threads for one caller, and calls that one caller may have waiting.
+_SIZES = {
+    Queue.READ: (24, 8, limits.QUEUED_CALLS),
+    Queue.WALK: (4, 2, limits.QUEUED_WALKS),
+    Queue.CHANGE: (4, 2, limits.QUEUED_CALLS),
+}
+
+
+class _Threads:
+    def __init__(self, queue: Queue) -> None:
+        threads, self._per_caller, self._most_waiting = _SIZES[queue]
+        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=queue.name.lower())
         self._calls: Counter[str] = Counter()
         self._turns: dict[str, asyncio.Semaphore] = {}
 
     async def run(self, who: str, call: Callable[[], T]) -> T:
-        if self._calls[who] >= self._share + self._patience or self._calls.total() >= 4 * self._patience:
+        if self._calls[who] >= self._per_caller + self._most_waiting or self._calls.total() >= 4 * self._most_waiting:
             raise Busy("The server is busy: too many calls of this kind are waiting. Try again in a few seconds.")
 
         def wanted_call() -> T:
@@ -55,7 +61,7 @@ class _Queue:
 
         self._calls[who] += 1
         try:
-            async with self._turns.setdefault(who, asyncio.Semaphore(self._share)):
+            async with self._turns.setdefault(who, asyncio.Semaphore(self._per_caller)):
                 loop = asyncio.get_running_loop()
                 return await loop.run_in_executor(self._executor, contextvars.copy_context().run, wanted_call)
         finally:
@@ -64,13 +70,13 @@ class _Queue:
                 del self._calls[who], self._turns[who]
 
 
-class Lanes:
+class Queues:
     def __init__(self) -> None:
-        self._queues = {lane: _Queue(lane) for lane in Lane}
+        self._queues = {queue: _Threads(queue) for queue in Queue}
 
-    async def run(self, lane: Lane, who: str, call: Callable[[], T], hang_up: HangUp | None = None) -> T:
+    async def run(self, queue: Queue, who: str, call: Callable[[], T], hang_up: HangUp | None = None) -> T:
         """Run `call`. When `hang_up` returns or the task is cancelled, `check_wanted` stops it."""
-        if lane is Lane.READ:
+        if queue is Queue.READ:
             try:
                 return attempt_on_loop(call)
             except NeedsThread:
@@ -81,7 +87,7 @@ class Lanes:
         if watcher:
             watcher.add_done_callback(lambda _: abandoned.set())
         try:
-            return await self._queues[lane].run(who, call)
+            return await self._queues[queue].run(who, call)
         finally:
             abandoned.set()
             _abandoned.reset(token)

@@ -4,12 +4,13 @@ from typing import Any
 
 from readroom.tools import history, outline, read, read_multiple, search, write
 from readroom.tools.definition import Tool
+from readroom.tools.list import list_files
 
 _ORDERED: list[Tool[Any]] = [
     read.read_file,
     read_multiple.read_multiple_files,
     read.read_binary_file,
-    search.list_files,
+    list_files,
     read.get_file_info,
     search.search_text,
     outline.get_outline,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from readroom.errors import Refusal
 from readroom.names import shown
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.tools.replies import Reply
 from readroom.units import clipped
 from readroom.workspace.context import Workspace
@@ -20,6 +20,7 @@ _KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "maximum", "minItems
 Positive = Annotated[int, Field(ge=1, le=_LARGEST)]
 PathText = Annotated[str, Field(description="Relative to the workspace")]
 CursorText = Annotated[str | None, Field(description="From `next`")]
+IncludeIgnored = Annotated[bool, Field(description="Also gitignored paths and dependency folders")]
 GlobText = Annotated[str | None, Field(description="Like *.py (any depth), src/**/*.{ts,tsx} or !*.md")]
 
 
@@ -56,14 +57,11 @@ class Tool(Generic[A]):
     description: str
     arguments: type[A]
     run: Callable[[Call, A], Reply]
-    lane: Lane
+    queue: Queue
+    writes: bool = False
     destructive: bool = False
     idempotent: bool = False
     needs_http: bool = False
-
-    @property
-    def writes(self) -> bool:
-        return self.lane is Lane.CHANGE
 
     @cached_property
     def listing(self) -> dict[str, Any]:
@@ -93,6 +91,6 @@ class Tool(Generic[A]):
 
 
 def tool(
-    arguments: type[A], lane: Lane, description: str, **traits: bool
+    arguments: type[A], queue: Queue, description: str, **traits: bool
 ) -> Callable[[Callable[[Call, A], Reply]], Tool[A]]:
-    return lambda run: Tool(run.__name__, description, arguments, run, lane, **traits)
+    return lambda run: Tool(run.__name__, description, arguments, run, queue, **traits)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pydantic import Field
 
 from readroom.errors import Refusal
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.replies import Reply, fitting
 from readroom.units import parse_duration, time_text
@@ -42,7 +42,7 @@ def _line(record: Record) -> str:
 
 @tool(
     GetHistory,
-    Lane.WALK,
+    Queue.WALK,
     "See who changed what, newest first, or one change's diff. Changes on the host are not in it.",
 )
 def get_history(call: Call, given: GetHistory) -> Reply:

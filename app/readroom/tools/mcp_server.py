@@ -18,7 +18,7 @@ from readroom.access.callers import THE_OWNER, Caller
 from readroom.access.links import make_link
 from readroom.errors import NotFound, Refusal
 from readroom.names import shown
-from readroom.processes.queues import HangUp, Lane
+from readroom.processes.queues import HangUp, Queue
 from readroom.service import Service
 from readroom.telemetry.calls import Recorded
 from readroom.tools import resources
@@ -29,14 +29,14 @@ from readroom.units import clipped
 from readroom.workspace.changes.plan import require_writable
 
 Context = ServerRequestContext[Any, Any]
-VISIT = "readroom.visit"
+PEER = "readroom.peer"
 _RESOURCE_NOT_FOUND = -32002  # Before revision 2026-07-28, which uses INVALID_PARAMS.
 # Revision 2026-07-28 requires these. The SDK drops them from the results and revisions that have no such field.
 _ENVELOPE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
 
-class Visit(NamedTuple):
-    """What the transport knows about a request. It is kept in the ASGI scope under VISIT."""
+class Peer(NamedTuple):
+    """What the transport knows about a request. It is kept in the ASGI scope under PEER."""
 
     caller: Caller
     base_url: Callable[[], str] | None = None
@@ -45,10 +45,10 @@ class Visit(NamedTuple):
     stateless: bool = False  # No handshake has to come first.
 
 
-def _visit(context: Context) -> Visit:
+def _peer(context: Context) -> Peer:
     """Only stdio has no request."""
-    visit: Visit = Visit(THE_OWNER) if context.request is None else context.request.scope[VISIT]
-    return visit
+    peer: Peer = Peer(THE_OWNER) if context.request is None else context.request.scope[PEER]
+    return peer
 
 
 def _size(blocks: list[dict[str, Any]]) -> int:
@@ -60,63 +60,61 @@ class _Handlers:
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    def _call(self, visit: Visit) -> Call:
+    def _call(self, peer: Peer) -> Call:
         def sign_link(method: str, path: str) -> str:
-            return make_link(
-                self._service.signer, visit.base_url() if visit.base_url else "", visit.caller, method, path
-            )
+            return make_link(self._service.signer, peer.base_url() if peer.base_url else "", peer.caller, method, path)
 
-        return Call(self._service.workspace(visit.caller), sign_link if visit.base_url else None, visit.binary_bytes)
+        return Call(self._service.workspace(peer.caller), sign_link if peer.base_url else None, peer.binary_bytes)
 
     async def list_tools(self, context: Context, _params: object) -> Any:
-        visit = _visit(context)
-        call = self._call(visit)
-        with Recorded(visit.caller.name, "tools/list"):
+        peer = _peer(context)
+        call = self._call(peer)
+        with Recorded(peer.caller.name, "tools/list"):
             self._service.warm_up()
             allowed = (tool for tool in TOOLS.values() if call.workspace.writable or not tool.writes)
             return {"tools": [tool.listing for tool in allowed if call.sign_link or not tool.needs_http], **_ENVELOPE}
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
-        return await self._run_tool(_visit(context), params.name, params.arguments or {}) | _ENVELOPE
+        return await self._run_tool(_peer(context), params.name, params.arguments or {}) | _ENVELOPE
 
     async def call_tool_directly(self, stamp: dict[str, Any], context: Context, call_next: CallNext) -> Any:
         """SDK middleware. It checks the request as the SDK would, but spares the result being parsed and rebuilt."""
-        visit, revision, params = _visit(context), context.protocol_version, context.params or {}
-        if context.method != "tools/call" or context.request_id is None or not visit.stateless:
+        peer, revision, params = _peer(context), context.protocol_version, context.params or {}
+        if context.method != "tools/call" or context.request_id is None or not peer.stateless:
             return await call_next(context)
         validate_client_request(context.method, revision, params)
         # Calls that arrived together take each stage together, which suits the CPU's caches and saves a fifth.
         await asyncio.sleep(0)
-        result = await self._run_tool(visit, params["name"], params.get("arguments") or {})
+        result = await self._run_tool(peer, params["name"], params.get("arguments") or {})
         await asyncio.sleep(0)
         return result | stamp if revision in MODERN_PROTOCOL_VERSIONS else result
 
-    async def _run_tool(self, visit: Visit, name: str, given: dict[str, Any]) -> dict[str, Any]:
+    async def _run_tool(self, peer: Peer, name: str, given: dict[str, Any]) -> dict[str, Any]:
         tool, path = TOOLS.get(name), given.get("path") or given.get("source")
         try:
-            with Recorded(visit.caller.name, name if tool else "unknown", path) as record:
+            with Recorded(peer.caller.name, name if tool else "unknown", path) as record:
                 if tool is None:
                     raise NotFound(f"There is no tool named {clipped(shown(name), 60)}. List the tools again.")
-                call = self._call(visit)
+                call = self._call(peer)
                 if tool.writes:
                     require_writable(call.workspace)
                 # A change that was asked for is made, even if nobody waits for the answer.
-                hang_up = None if tool.writes else visit.hang_up
+                hang_up = None if tool.writes else peer.hang_up
                 run = partial(tool.run, call, tool.parse(given))
-                content = (await self._service.lanes.run(tool.lane, visit.caller.id, run, hang_up)).content()
+                content = (await self._service.queues.run(tool.queue, peer.caller.id, run, hang_up)).content()
                 record.bytes = _size(content)
         except Refusal as refusal:
             return {"content": [text_block(clipped(str(refusal), limits.RESULT_BYTES // 4))], "isError": True}
         return {"content": content, "isError": False}
 
     async def _answer(
-        self, context: Context, lane: Lane, handler: Callable[[Call, Any], dict[str, Any]], argument: str | None
+        self, context: Context, queue: Queue, handler: Callable[[Call, Any], dict[str, Any]], argument: str | None
     ) -> Any:
-        visit = _visit(context)
+        peer = _peer(context)
         try:
-            with Recorded(visit.caller.name, context.method, argument) as record:
-                run = partial(handler, self._call(visit), argument)
-                result = await self._service.lanes.run(lane, visit.caller.id, run, visit.hang_up)
+            with Recorded(peer.caller.name, context.method, argument) as record:
+                run = partial(handler, self._call(peer), argument)
+                result = await self._service.queues.run(queue, peer.caller.id, run, peer.hang_up)
                 record.bytes = _size(result.get("contents", []))
                 return result | _ENVELOPE
         except Refusal as refusal:
@@ -127,18 +125,18 @@ class _Handlers:
             raise MCPError(code=code, message=str(refusal), data=data) from None
 
     async def list_resources(self, context: Context, params: types.PaginatedRequestParams | None) -> Any:
-        return await self._answer(context, Lane.WALK, resources.list_resources, params.cursor if params else None)
+        return await self._answer(context, Queue.WALK, resources.list_resources, params.cursor if params else None)
 
     async def list_templates(self, _context: Context, _params: object) -> Any:
         return {"resourceTemplates": [resources.TEMPLATE], **_ENVELOPE}
 
     async def read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
-        return await self._answer(context, Lane.READ, resources.read_resource, str(params.uri))
+        return await self._answer(context, Queue.READ, resources.read_resource, str(params.uri))
 
     async def complete(self, context: Context, params: types.CompleteRequestParams) -> Any:
         if params.argument.name != "path":
             return {"completion": {"values": []}, **_ENVELOPE}
-        return await self._answer(context, Lane.WALK, resources.complete_path, params.argument.value)
+        return await self._answer(context, Queue.WALK, resources.complete_path, params.argument.value)
 
 
 def build_server(service: Service) -> Server[Any]:

@@ -7,13 +7,13 @@ from pydantic import Field
 from readroom import limits
 from readroom.formats.code.outlines import LANGUAGES, Definition
 from readroom.names import shown
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.replies import Reply, fitting
 from readroom.units import clipped
+from readroom.workspace.cursor import Cursor
 from readroom.workspace.outline import outliner
 from readroom.workspace.outline.jobs import FileOutline
-from readroom.workspace.tree.walk import Cursor
 
 _NAMES_PER_FILE = (1000, 48, 24, 12, 8, 5, 3, 2, 1)
 _TEST_PATH = re.compile(r"(^|/)(tests?/|__tests__/|test_)|[._](test|spec)\.")
@@ -61,7 +61,7 @@ def _map(files: list[FileOutline]) -> tuple[list[str], list[str]]:
 
 @tool(
     GetOutline,
-    Lane.WALK,
+    Queue.WALK,
     "Get the definitions or headings of a file with their line ranges, or a map of all the code in a folder. "
     f"For {LANGUAGES}. Then read one with read_file's symbol, or offset and limit.",
 )

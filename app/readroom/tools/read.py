@@ -11,7 +11,7 @@ from readroom.formats import kinds
 from readroom.formats.kinds import Kind
 from readroom.formats.pictures import Picture
 from readroom.names import shown
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, PathText, Positive, tool
 from readroom.tools.replies import Block, Reply, media_block, resource_uri
 from readroom.units import counted, size_text
@@ -75,7 +75,7 @@ def _picture_reply(picture: Picture, notes: list[str]) -> Reply:
 
 @tool(
     ReadFile,
-    Lane.READ,
+    Queue.READ,
     "Read a file of any size or encoding. PDF, Word, Excel, PowerPoint, OpenDocument, EPUB, RTF and notebooks come as "
     "text, pictures as images. Long files come in pages. To find something, use search_text or get_outline first.",
 )
@@ -99,7 +99,7 @@ class ReadBinaryFile(Arguments):
 
 @tool(
     ReadBinaryFile,
-    Lane.READ,
+    Queue.READ,
     "Get a file's exact bytes as an image, audio or a base64 blob (over 1 MB, a link), or see a PDF page as a picture. "
     "For text and documents use read_file.",
 )
@@ -131,7 +131,7 @@ class GetFileInfo(Arguments):
 
 @tool(
     GetFileInfo,
-    Lane.READ,
+    Queue.READ,
     "Get the type, size, times, mode, MIME type, encoding, line ends, lines or pages, and version of a file or folder.",
 )
 def get_file_info(call: Call, given: GetFileInfo) -> Reply:
@@ -146,7 +146,7 @@ class GetLink(Arguments):
 
 @tool(
     GetLink,
-    Lane.READ,
+    Queue.READ,
     "Get a signed URL to download or upload one file with curl, so that its bytes do not pass through you. "
     "It needs no token and works for 10 minutes.",
     needs_http=True,

@@ -9,7 +9,7 @@ from readroom import limits
 from readroom.errors import Refusal, explain
 from readroom.names import shown
 from readroom.processes.event_loop import leave_loop
-from readroom.processes.queues import Abandoned, Lane
+from readroom.processes.queues import Abandoned, Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.read import MaxBytes, reading_notes
 from readroom.tools.replies import Reply, note_text, text_block
@@ -68,7 +68,7 @@ def _positions(cursor: str | None, count: int) -> dict[int, _Position]:
 
 @tool(
     ReadMultipleFiles,
-    Lane.READ,
+    Queue.READ,
     "Read several text files or documents in one call. They share one result, the small ones whole. "
     "One failure does not fail the rest.",
 )

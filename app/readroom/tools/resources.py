@@ -14,7 +14,7 @@ from readroom.tools.replies import note_text, resource_uri
 from readroom.units import size_text
 from readroom.workspace.read import reader
 from readroom.workspace.read.reader import Selection
-from readroom.workspace.search import searcher
+from readroom.workspace.tree import lister
 from readroom.workspace.tree.listing import ListQuery
 
 TEMPLATE = {
@@ -27,7 +27,7 @@ _COMPLETIONS = 100
 
 
 def list_resources(call: Call, cursor: str | None) -> dict[str, Any]:
-    listing = searcher.list_files(call.workspace, ListQuery(cursor=cursor, files_only=True, most_rows=_PAGE))
+    listing = lister.list_files(call.workspace, ListQuery(cursor=cursor, files_only=True, most_rows=_PAGE))
     resources = [
         {
             "uri": resource_uri(row.path),
@@ -71,7 +71,7 @@ def _blob(call: Call, uri: str, path: str) -> dict[str, str]:
 
 def complete_path(call: Call, typed: str) -> dict[str, Any]:
     try:
-        paths = searcher.complete(call.workspace, typed)
+        paths = lister.complete(call.workspace, typed)
     except Refusal:
         paths = []
     return {"completion": {"values": paths[:_COMPLETIONS], "total": len(paths), "hasMore": len(paths) > _COMPLETIONS}}

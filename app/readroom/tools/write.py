@@ -8,7 +8,7 @@ from pydantic import Field
 from readroom import limits
 from readroom.errors import Refusal
 from readroom.formats.text.edits import Edit
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, GlobText, PathText, tool
 from readroom.tools.replies import Reply, fitting, skipped_notes
 from readroom.workspace.changes import moves, undo, writes
@@ -42,9 +42,10 @@ class WriteFile(Arguments):
 
 @tool(
     WriteFile,
-    Lane.CHANGE,
+    Queue.CHANGE,
     "Create a file and any missing folders, append to one, or replace one (needs its version). Keeps its encoding and "
     "line ends. To change a part, use edit_file.",
+    writes=True,
     destructive=True,
 )
 def write_file(call: Call, given: WriteFile) -> Reply:
@@ -74,8 +75,9 @@ class EditFile(Arguments):
 
 @tool(
     EditFile,
-    Lane.CHANGE,
+    Queue.CHANGE,
     "Replace exact text in a file, and get a diff. Every other byte stays, so others can edit other parts at once.",
+    writes=True,
     destructive=True,
 )
 def edit_file(call: Call, given: EditFile) -> Reply:
@@ -95,8 +97,9 @@ class ReplaceText(Arguments):
 
 @tool(
     ReplaceText,
-    Lane.CHANGE,
+    Queue.CHANGE,
     "Replace text in many files as one change, all or none. Skips gitignored paths and documents.",
+    writes=True,
     destructive=True,
 )
 def replace_text(call: Call, given: ReplaceText) -> Reply:
@@ -109,12 +112,19 @@ class Transfer(Arguments):
     destination: str = Field(description="The full new path")
 
 
-@tool(Transfer, Lane.CHANGE, "Move or rename a file or folder. Never replaces.", destructive=True, idempotent=True)
+@tool(
+    Transfer,
+    Queue.CHANGE,
+    "Move or rename a file or folder. Never replaces.",
+    writes=True,
+    destructive=True,
+    idempotent=True,
+)
 def move_file(call: Call, given: Transfer) -> Reply:
     return _reply(moves.move(call.workspace, given.source, given.destination))
 
 
-@tool(Transfer, Lane.CHANGE, "Copy a file or folder. Never replaces.", idempotent=True)
+@tool(Transfer, Queue.CHANGE, "Copy a file or folder. Never replaces.", writes=True, idempotent=True)
 def copy_file(call: Call, given: Transfer) -> Reply:
     return _reply(moves.copy(call.workspace, given.source, given.destination))
 
@@ -126,7 +136,12 @@ class DeleteFile(Arguments):
 
 
 @tool(
-    DeleteFile, Lane.CHANGE, "Delete a file or folder. undo_change brings it back.", destructive=True, idempotent=True
+    DeleteFile,
+    Queue.CHANGE,
+    "Delete a file or folder. undo_change brings it back.",
+    writes=True,
+    destructive=True,
+    idempotent=True,
 )
 def delete_file(call: Call, given: DeleteFile) -> Reply:
     return _reply(moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive))
@@ -136,7 +151,7 @@ class CreateDirectory(Arguments):
     path: PathText
 
 
-@tool(CreateDirectory, Lane.CHANGE, "Create a folder and any missing parents.", idempotent=True)
+@tool(CreateDirectory, Queue.CHANGE, "Create a folder and any missing parents.", writes=True, idempotent=True)
 def create_directory(call: Call, given: CreateDirectory) -> Reply:
     return _reply(moves.create_folder(call.workspace, given.path))
 
@@ -147,8 +162,9 @@ class UndoChange(Arguments):
 
 @tool(
     UndoChange,
-    Lane.CHANGE,
+    Queue.CHANGE,
     "Undo a change, as a new change. Refused if that would discard a later one.",
+    writes=True,
     destructive=True,
     idempotent=True,
 )

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from readroom.access.callers import Caller
 from readroom.config import Settings, http_url
 from readroom.errors import Busy, Refusal
-from readroom.processes.queues import Abandoned, Lane
+from readroom.processes.queues import Abandoned, Queue
 from readroom.service import Service
 from readroom.telemetry.calls import Recorded
 
@@ -54,10 +54,10 @@ class Exchange:
         self.caller: Caller = request.scope[CALLER]
         self.workspace = service.workspace(self.caller)
 
-    async def run(self, lane: Lane, call: Callable[[], T]) -> T:
+    async def run(self, queue: Queue, call: Callable[[], T]) -> T:
         watch = self.request.method == "GET"
-        return await self.service.lanes.run(
-            lane, self.caller.id, call, (lambda: hung_up(self.request.receive)) if watch else None
+        return await self.service.queues.run(
+            queue, self.caller.id, call, (lambda: hung_up(self.request.receive)) if watch else None
         )
 
 

@@ -16,20 +16,20 @@ LINES = ["".join(parts) for count in range(4) for parts in itertools.product(PAR
 TEXT = "\n".join(LINES).encode()
 
 
-def test_a_sieve_passes_every_line_that_matches():
+def test_a_prefilter_passes_every_line_that_matches():
     choose, checked = random.Random(1), 0
     for _ in range(2500):
         source, ignore_case = "".join(choose.choices(PIECES, k=choose.randint(1, 4))), choose.random() < 0.3
         try:
-            unsieved, sieved = Pattern(source, True, ignore_case), Pattern(source, True, ignore_case)
+            unfiltered, filtered = Pattern(source, True, ignore_case), Pattern(source, True, ignore_case)
         except Refusal:
             continue
-        matching = [LINES[index] for index, _, _ in itertools.islice(unsieved.lines(TEXT), 20)]
+        matching = [LINES[index] for index, _, _ in itertools.islice(unfiltered.lines(TEXT), 20)]
         if matching:
-            any(sieved.lines((matching[0] + "\n" * 2**20).encode()))  # Enough to compile the sieves.
+            any(filtered.lines((matching[0] + "\n" * 2**20).encode()))  # Enough to compile the prefilters.
         for line in matching:
             checked += 1
-            assert any(sieved.lines(line.encode())), (source, line)
+            assert any(filtered.lines(line.encode())), (source, line)
             for codec in ("utf-8", "gb18030", "utf-16"):
-                assert sieved.may_be_in((line + "\r\n").encode(codec)), (source, line, codec)
+                assert filtered.may_be_in((line + "\r\n").encode(codec)), (source, line, codec)
     assert checked > 10_000

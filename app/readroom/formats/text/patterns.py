@@ -85,7 +85,7 @@ def _padded_matches(regex: Any, line: bytes, position: int) -> Iterator[Spans]:
             yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
 
 
-class _Sieve:
+class _Prefilter:
     """Passes all that its pattern may match. Compiling takes milliseconds, so at first it passes everything."""
 
     def __init__(self, source: str | None, ignore_case: bool, *, utf8: bool) -> None:
@@ -137,8 +137,8 @@ class Pattern:
         self._plain = _compile(self._source, ignore_case)
         self._anchored = regex and ("$" in self._source or "^" in self._source)
         literal = required_literal(self._source, ignore_case)
-        self._by_literal = _Sieve(literal, ignore_case, utf8=False) if literal else None
-        self._by_shape = _Sieve(loose_form(self._source, ignore_case), ignore_case, utf8=True)
+        self._by_literal = _Prefilter(literal, ignore_case, utf8=False) if literal else None
+        self._by_shape = _Prefilter(loose_form(self._source, ignore_case), ignore_case, utf8=True)
         self.group_names: dict[bytes, int] = dict(self._plain.groupindex)
         self.group_count: int = self._plain.groups
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 from readroom import limits
 from readroom.errors import Denied, NotFound, Refusal, explain
 from readroom.names import joined, shown, spelling
-from readroom.policy.rules import OPEN, Policy
+from readroom.policy.rules import VISIBLE, Policy
 from readroom.processes.event_loop import leave_loop
 from readroom.storage.tree.root import FILE_FLAGS, Root
 from readroom.units import clipped
@@ -32,7 +32,7 @@ def kind_of(status: os.stat_result) -> str:
 class Folder:
     descriptor: int | None  # None for the top of several folders.
     path: str
-    standing: int
+    visibility: int
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +49,7 @@ class Folder:
 class Entry(NamedTuple):
     name: str
     kind: str
-    standing: int
+    visibility: int
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ class Place:
     path: str  # With links resolved.
     label: str  # As the caller wrote it, fit for a message.
     status: os.stat_result | None
-    standing: int
+    visibility: int
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +93,7 @@ class View:
                 raise explain(error, f"reach {clipped(shown(spelled), 300)}") from None
             if isinstance(found, list):
                 names = found
-            elif hop and self.policy.standing(spelled, found.kind == FOLDER) is None:
+            elif hop and self.policy.visibility(spelled, found.kind == FOLDER) is None:
                 found.parent.close()
                 raise self.policy.refusal(spelled)
             else:
@@ -106,33 +106,33 @@ class View:
         folder = Folder(self.root.open_top(), "", self.policy.top)
         try:
             if not names:
-                return Place(folder, "", label, self.status(folder, "."), folder.standing)
+                return Place(folder, "", label, self.status(folder, "."), folder.visibility)
             for depth, name in enumerate(names, 1):
                 name, status = self._look_up(folder, name)
                 kind = kind_of(status) if status else None
                 rest = names[depth:]
                 # The policy speaks first, so that its answer never depends on what exists.
                 verdict = self.policy.step(
-                    folder.standing, folder.path, name, bool(rest) or kind not in (FILE, SPECIAL)
+                    folder.visibility, folder.path, name, bool(rest) or kind not in (FILE, SPECIAL)
                 )
                 if verdict is None:
                     raise self.policy.refusal(spelled)
-                standing = verdict
+                visibility = verdict
                 if kind == LINK and (rest or follow):
                     target = self.root.link_target(folder.path, os.readlink(name, dir_fd=folder.descriptor))
-                    if target is None and self.policy.standing(spelled, False) is None:
+                    if target is None and self.policy.visibility(spelled, False) is None:
                         raise self.policy.refusal(spelled)
                     if target is None:
                         raise Denied(f"Access to {label} is denied: a link on the way leads outside the workspace.")
                     return [*filter(None, target.split("/")), *rest]
                 if not rest or kind != FOLDER:
                     break
-                above, folder = folder, self.enter(folder, name, standing)
+                above, folder = folder, self.enter(folder, name, visibility)
                 above.close()
             path = "/".join([joined(folder.path, name), *rest])
-            if rest and self.policy.standing(path, True) is None:
+            if rest and self.policy.visibility(path, True) is None:
                 raise self.policy.refusal(spelled)
-            return Place(folder, path, label, None if rest else status, standing)
+            return Place(folder, path, label, None if rest else status, visibility)
         except BaseException:
             folder.close()
             raise
@@ -156,8 +156,8 @@ class View:
         except (FileNotFoundError, UnicodeEncodeError):
             return None
 
-    def enter(self, folder: Folder, name: str, standing: int) -> Folder:
-        return Folder(self.root.open_folder(folder.descriptor, name), joined(folder.path, name), standing)
+    def enter(self, folder: Folder, name: str, visibility: int) -> Folder:
+        return Folder(self.root.open_folder(folder.descriptor, name), joined(folder.path, name), visibility)
 
     def find(self, given: str) -> Place:
         """Walk to a path that must exist."""
@@ -167,8 +167,8 @@ class View:
                 raise self._missing(place)
             if (
                 place.path
-                and place.standing != OPEN
-                and not self._holds_anything(place.parent, place.name, place.standing)
+                and place.visibility != VISIBLE
+                and not self._holds_anything(place.parent, place.name, place.visibility)
             ):
                 raise self.policy.refusal(place.label)
         except BaseException:
@@ -177,7 +177,7 @@ class View:
         return place
 
     def _missing(self, place: Place) -> Refusal:
-        if self.policy.standing(place.path, False) is None:
+        if self.policy.visibility(place.path, False) is None:
             return self.policy.refusal(place.label)
         leave_loop()
         from rapidfuzz import fuzz, process
@@ -185,7 +185,7 @@ class View:
         folder = place.parent
         name = place.path[len(folder.path) :].lstrip("/").partition("/")[0]
         # A passage's siblings would tell a caller which of the hidden folders on the way exist.
-        entries = self.scan(folder) if folder.standing == OPEN or place.path == joined(folder.path, name) else ()
+        entries = self.scan(folder) if folder.visibility == VISIBLE or place.path == joined(folder.path, name) else ()
         names = [shown(entry.name) for entry in entries if self.shows(folder, entry)]
         near = process.extract(name, names, scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=62)
         advice = "Find it with list_files and a glob."
@@ -199,8 +199,8 @@ class View:
 
     def open_folder(self, place: Place) -> Folder:
         if not place.path:
-            return Folder(self.root.open_top(), "", place.standing)
-        return self.enter(place.parent, place.name, place.standing)
+            return Folder(self.root.open_top(), "", place.visibility)
+        return self.enter(place.parent, place.name, place.visibility)
 
     def open_file(self, place: Place) -> tuple[int, os.stat_result]:
         if place.kind == FOLDER:
@@ -242,33 +242,33 @@ class View:
 
     def scan(self, folder: Folder, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
         """The entries that the policy passes. `wanted` drops files by folder and name first, which is cheaper."""
-        step, above, path = self.policy.step, folder.standing, folder.path
+        step, above, path = self.policy.step, folder.visibility, folder.path
         return (
-            Entry(name, kind, standing)
+            Entry(name, kind, visibility)
             for name, kind in self.every_name(folder, first)
             if (kind is FOLDER or (kind is not SPECIAL and (wanted is None or wanted(path, name))))
-            and (standing := step(above, path, name, kind is not FILE)) is not None
+            and (visibility := step(above, path, name, kind is not FILE)) is not None
         )
 
     def shows(self, folder: Folder, entry: Entry) -> bool:
         """Whether a scanned entry may be named: a link or a passage must lead to something visible."""
         if entry.kind == LINK:
             return self.follow(joined(folder.path, entry.name)) is not None
-        return entry.standing == OPEN or self._holds_anything(folder, entry.name, entry.standing)
+        return entry.visibility == VISIBLE or self._holds_anything(folder, entry.name, entry.visibility)
 
     def follow(self, link: str) -> Place | None:
         """Where a link leads, already closed, or None if that is missing or hidden."""
         try:
             with self.locate(link) as target:
-                return target if target.kind in (FILE, FOLDER) and target.standing == OPEN else None
+                return target if target.kind in (FILE, FOLDER) and target.visibility == VISIBLE else None
         except Refusal:
             return None
 
-    def _holds_anything(self, parent: Folder, name: str, standing: int) -> bool:
+    def _holds_anything(self, parent: Folder, name: str, visibility: int) -> bool:
         """Whether a passage leads to something visible. If not, its own name stays hidden too."""
         leave_loop()
         try:
-            with self.enter(parent, name, standing) as folder:
+            with self.enter(parent, name, visibility) as folder:
                 within_reach = folder.path.count("/") < limits.PATH_DEPTH - 1
                 return within_reach and any(self.shows(folder, entry) for entry in self.scan(folder))
         except OSError:

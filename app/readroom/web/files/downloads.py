@@ -16,7 +16,7 @@ from readroom.formats import kinds
 from readroom.formats.text.blocks import BRIEF
 from readroom.limits import MB
 from readroom.names import shown
-from readroom.processes.queues import Abandoned, Lane
+from readroom.processes.queues import Abandoned, Queue
 from readroom.web.requests import Exchange
 from readroom.workspace.files import OpenFile
 from readroom.workspace.read import raw
@@ -68,7 +68,7 @@ class _FileStream(StreamingResponse):
 async def download(gate: Gate, exchange: Exchange) -> Response:
     request = exchange.request
     file, etag = await exchange.run(
-        Lane.READ, partial(raw.open_download, exchange.workspace, request.path_params["path"])
+        Queue.READ, partial(raw.open_download, exchange.workspace, request.path_params["path"])
     )
     name = shown(file.path.rpartition("/")[2])
     headers = {

@@ -16,7 +16,7 @@ from readroom.access.gate import Gate
 from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge, VersionRequired
 from readroom.limits import MB
 from readroom.names import joined, shown
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.web.files.downloads import entity_tags
 from readroom.web.requests import Exchange
 from readroom.workspace.changes.uploads import Upload, Uploaded
@@ -98,9 +98,9 @@ async def put(gate: Gate, exchange: Exchange) -> Response:
         _check_framing(headers)
         _check_name(path)
         size = int(headers["content-length"]) if "content-length" in headers else None
-        await exchange.run(Lane.CHANGE, lambda: upload.begin(path, size))
+        await exchange.run(Queue.CHANGE, lambda: upload.begin(path, size))
         await _pump(exchange, gate, upload.write)
-        change = await exchange.run(Lane.CHANGE, upload.commit)
+        change = await exchange.run(Queue.CHANGE, upload.commit)
     file = upload.files[0]
     return JSONResponse(
         {**_described(file), "change": change}, 201 if file.created else 200, {"ETag": f'"{file.version}"'}
@@ -173,5 +173,5 @@ async def post(gate: Gate, exchange: Exchange) -> Response:
             raise Refusal("The multipart body is malformed. Nothing was uploaded.") from None
         if not form.finished or not upload.files:
             raise Refusal("The multipart body is incomplete or holds no file. Nothing was uploaded.")
-        change = await exchange.run(Lane.CHANGE, upload.commit)
+        change = await exchange.run(Queue.CHANGE, upload.commit)
     return JSONResponse({"files": [_described(file) for file in upload.files], "change": change}, 201)

@@ -23,7 +23,7 @@ from readroom.access.callers import Caller
 from readroom.access.gate import Gate
 from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
-from readroom.tools.mcp_server import VISIT, Visit
+from readroom.tools.mcp_server import PEER, Peer
 from readroom.web.mcp.reuse import ReusedTransports, revision_of
 from readroom.web.requests import CALLER, base_url, header, hung_up, refused
 
@@ -62,7 +62,7 @@ class StreamableHttp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         own_url = partial(base_url, self._settings, scope)
-        scope[VISIT] = Visit(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
+        scope[PEER] = Peer(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
         if header(scope, b"accept") is None:  # That means anything is accepted, but the SDK would answer 406.
             scope["headers"].append((b"accept", b"*/*"))
         older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
@@ -95,7 +95,7 @@ class Sse:
         # The SDK takes messages for a stream only from the user who opened it.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.id, scopes=[]))
         if scope["method"] == "POST":
-            scope[VISIT] = Visit(caller, partial(base_url, self._settings, scope), None, limits.SSE_BINARY_BYTES)
+            scope[PEER] = Peer(caller, partial(base_url, self._settings, scope), None, limits.SSE_BINARY_BYTES)
             with contextlib.suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):  # The stream just ended.
                 await self._transport.handle_post_message(scope, receive, send)
         else:

@@ -16,7 +16,7 @@ from readroom.errors import Refusal
 from readroom.formats.pictures import Picture
 from readroom.formats.text.blocks import Binary
 from readroom.names import shown
-from readroom.processes.queues import Lane
+from readroom.processes.queues import Queue
 from readroom.service import Service
 from readroom.tools.replies import skipped_notes
 from readroom.web.requests import Endpoint, Exchange, base_url
@@ -25,6 +25,7 @@ from readroom.workspace.read import raw, reader
 from readroom.workspace.read.reader import Selection
 from readroom.workspace.search import searcher
 from readroom.workspace.search.shard import SearchQuery
+from readroom.workspace.tree import lister
 from readroom.workspace.tree.listing import ListQuery
 
 Handler = Callable[[Exchange, QueryParams], object]
@@ -59,7 +60,7 @@ def _list(exchange: Exchange, query: QueryParams) -> object:
     glob = query.get("glob")
     include_ignored = not glob or _switch(query, "include_ignored")  # One who browses expects to see all that is there.
     wanted = ListQuery(query.get("path", "."), None if glob else 1, glob, cursor=query.get("cursor"), most_rows=_ROWS)
-    listing = searcher.list_files(exchange.workspace, wanted._replace(include_ignored=include_ignored))
+    listing = lister.list_files(exchange.workspace, wanted._replace(include_ignored=include_ignored))
     entries = [
         {
             "path": shown(row.path),
@@ -140,28 +141,28 @@ def _undo(exchange: Exchange, query: QueryParams) -> object:
     return {"change": outcome.change, "summary": outcome.summary}
 
 
-_HANDLERS: dict[str, tuple[Handler, Lane]] = {
-    "session": (_session, Lane.READ),
-    "list": (_list, Lane.WALK),
-    "search": (_search, Lane.WALK),
-    "preview": (_preview, Lane.READ),
-    "link": (_link, Lane.READ),
-    "history": (_history, Lane.WALK),
-    "change": (_change, Lane.WALK),
-    "undo": (_undo, Lane.CHANGE),
+_HANDLERS: dict[str, tuple[Handler, Queue]] = {
+    "session": (_session, Queue.READ),
+    "list": (_list, Queue.WALK),
+    "search": (_search, Queue.WALK),
+    "preview": (_preview, Queue.READ),
+    "link": (_link, Queue.READ),
+    "history": (_history, Queue.WALK),
+    "change": (_change, Queue.WALK),
+    "undo": (_undo, Queue.CHANGE),
 }
 
 
-async def _respond(handler: Handler, lane: Lane, exchange: Exchange) -> Response:
-    return JSONResponse(await exchange.run(lane, partial(handler, exchange, exchange.request.query_params)))
+async def _respond(handler: Handler, queue: Queue, exchange: Exchange) -> Response:
+    return JSONResponse(await exchange.run(queue, partial(handler, exchange, exchange.request.query_params)))
 
 
 def routes(service: Service) -> list[Route]:
     return [
         Route(
             f"/api/{name}",
-            Endpoint(service, f"api/{name}", partial(_respond, handler, lane)),
-            methods=["POST" if lane is Lane.CHANGE else "GET"],
+            Endpoint(service, f"api/{name}", partial(_respond, handler, queue)),
+            methods=["POST" if queue is Queue.CHANGE else "GET"],
         )
-        for name, (handler, lane) in _HANDLERS.items()
+        for name, (handler, queue) in _HANDLERS.items()
     ]

@@ -15,7 +15,7 @@ from readroom.formats.text import diffs
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.rewriting import BRIEF_BYTES
 from readroom.names import shown
-from readroom.policy.rules import OPEN
+from readroom.policy.rules import VISIBLE
 from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
 from readroom.storage.journal.history import Change
@@ -42,7 +42,7 @@ class Record(NamedTuple):
 
 def _sees(workspace: Workspace, path: str, kind: str) -> bool:
     view = workspace.view
-    return view.root.serves(path) and view.policy.standing(path, kind in (FOLDER, LINK)) == OPEN
+    return view.root.serves(path) and view.policy.visibility(path, kind in (FOLDER, LINK)) == VISIBLE
 
 
 def _visible(workspace: Workspace, steps: list[Step]) -> Iterator[Step]:
@@ -60,7 +60,7 @@ def may_undo(workspace: Workspace, change: Change) -> bool:
     """Folders on the way to what the caller may see were made for it, and can go with it."""
     policy = workspace.view.policy
     return workspace.writable and all(
-        policy.standing(path, True) is not None
+        policy.visibility(path, True) is not None
         if step.kind == FOLDER and not step.moved_from
         else _sees(workspace, path, step.kind)
         for step in change.steps
@@ -149,10 +149,10 @@ def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
 def _recorded_path(workspace: Workspace, given: str) -> str:
     view = workspace.view
     path = "/".join(view.root.split(given))
-    if view.policy.standing(path, True) is None:
+    if view.policy.visibility(path, True) is None:
         raise view.policy.refusal(path)
     # Only what the caller may see is resolved, so that the answer never shows whether something hidden exists.
-    if view.policy.standing(path, False) is None:
+    if view.policy.visibility(path, False) is None:
         return path
     with view.locate(path) as place:
         return place.path

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from readroom import limits
 from readroom.errors import Conflict, Denied, Refusal
 from readroom.names import joined, shown
-from readroom.policy.rules import OPEN
+from readroom.policy.rules import VISIBLE
 from readroom.processes.queues import check_wanted
 from readroom.storage.journal.disk import changed_on_host, content_at
 from readroom.storage.journal.steps import State, Step, observe
@@ -32,14 +32,14 @@ def _source(workspace: Workspace, path: str, *, follow: bool) -> Iterator[Place]
 def _contents(workspace: Workspace, parent: Folder, name: str, kind: str, label: str) -> Iterator[_Item]:
     """An entry and all that is below it, parents first. Refuses if any of that is hidden from the caller."""
     view = workspace.view
-    if kind == SPECIAL or view.policy.step(parent.standing, parent.path, name, kind != FILE) != OPEN:
+    if kind == SPECIAL or view.policy.step(parent.visibility, parent.path, name, kind != FILE) != VISIBLE:
         raise Denied(f"{label} holds something that you cannot access. Nothing was changed. Name the files one by one.")
     if kind == FILE and (status := view.status(parent, name)):
         view.policy.check_size(joined(parent.path, name), status.st_size)
     yield parent, name, kind
     if kind == FOLDER:
         check_wanted()
-        with view.enter(parent, name, OPEN) as folder:
+        with view.enter(parent, name, VISIBLE) as folder:
             if folder.path.count("/") + 1 >= limits.PATH_DEPTH:
                 raise Refusal(f"{label} is more than {limits.PATH_DEPTH} folders deep.")
             for child, child_kind in view.every_name(folder):
@@ -61,7 +61,7 @@ def _paired(workspace: Workspace, source: Place, destination: Place) -> Iterator
         raise Refusal(f"{source.label} cannot be put inside itself.")
     for folder, name, kind in _everything(workspace, source):
         new_path = destination.path + joined(folder.path, name)[len(source.path) :]
-        if workspace.view.policy.standing(new_path, kind != FILE) != OPEN:
+        if workspace.view.policy.visibility(new_path, kind != FILE) != VISIBLE:
             raise workspace.view.policy.refusal(new_path)
         if new_path.count("/") >= limits.PATH_DEPTH:
             raise Refusal(f"The result would be more than {limits.PATH_DEPTH} folders deep.")

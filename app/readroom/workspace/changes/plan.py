@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from readroom import limits
 from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge
 from readroom.names import joined, shown
-from readroom.policy.rules import OPEN
+from readroom.policy.rules import VISIBLE
 from readroom.processes.queues import check_wanted
 from readroom.storage.journal.steps import LENGTH, Signature, State, Step, in_place_of, observe, same
 from readroom.storage.tree.walker import FILE, FOLDER, Place
@@ -49,11 +49,11 @@ def locate_target(workspace: Workspace, path: str, kind: str = FILE, *, follow: 
         if not place.path or place.parent.descriptor is None:
             raise Refusal(f"{place.label} is at the top of the workspace, which cannot itself be changed.")
         for checked in {place.path, "/".join(view.root.split(path))}:
-            if view.policy.standing(checked, kind == FOLDER) != OPEN:
+            if view.policy.visibility(checked, kind == FOLDER) != VISIBLE:
                 raise view.policy.refusal(place.label)
         new_names = place.path[len(place.parent.path) :].strip("/").split("/")
         if len(new_names) > 1 and view.status(place.parent, new_names[0]):
-            if view.policy.step(place.parent.standing, place.parent.path, new_names[0], False) is None:
+            if view.policy.step(place.parent.visibility, place.parent.path, new_names[0], False) is None:
                 raise view.policy.refusal(place.label)
             raise Conflict(f"{shown(joined(place.parent.path, new_names[0]))} is a file, so nothing can be put in it.")
         if place.status is None and any(shown(name) != name or len(os.fsencode(name)) > 255 for name in new_names):

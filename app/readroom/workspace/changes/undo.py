@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from readroom.errors import Conflict
 from readroom.names import joined, shown
-from readroom.policy.rules import OPEN
+from readroom.policy.rules import VISIBLE
 from readroom.storage import streams
 from readroom.storage.journal import history
 from readroom.storage.journal.disk import content_at
@@ -67,13 +67,13 @@ class _Undo:
                 if status is None and folder.descriptor is None:
                     raise Conflict(f"Change {self._change.id} was in {shown(part)}, which is no longer served.")
                 if status is None:
-                    return Place(folder, path, shown(path), None, OPEN)
+                    return Place(folder, path, shown(path), None, VISIBLE)
                 if kind_of(status) != FOLDER:
                     self._refuse(joined(folder.path, part), observe(folder.descriptor, part)[0])
-                standing = view.policy.step(folder.standing, folder.path, part, True) or OPEN
+                visibility = view.policy.step(folder.visibility, folder.path, part, True) or VISIBLE
                 with folder:
-                    folder = view.enter(folder, part, standing)
-            return Place(folder, path, shown(path), view.status(folder, name), OPEN)
+                    folder = view.enter(folder, part, visibility)
+            return Place(folder, path, shown(path), view.status(folder, name), VISIBLE)
         except BaseException:
             folder.close()
             raise

@@ -16,8 +16,9 @@ from readroom.names import joined, shown
 from readroom.storage.tree.walker import FILE, View
 from readroom.units import size_text
 from readroom.workspace.conversions import Converter
+from readroom.workspace.cursor import Cursor
 from readroom.workspace.files import OpenFile
-from readroom.workspace.tree.walk import Cursor, Walk
+from readroom.workspace.tree.walk import Walk
 
 FILES_IN_A_MAP = 500
 

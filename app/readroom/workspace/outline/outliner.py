@@ -9,9 +9,9 @@ from readroom.processes.pool import usable_cores
 from readroom.storage.tree.walker import FOLDER
 from readroom.units import clipped
 from readroom.workspace.context import Workspace
+from readroom.workspace.cursor import Cursor
 from readroom.workspace.files import OpenFile
 from readroom.workspace.outline.jobs import FILES_IN_A_MAP, FileOutline, code_files, outline_file, outline_files
-from readroom.workspace.tree.walk import Cursor
 
 _KEYWORD = re.compile("^(#+ ?|(class|def|function|func|fn|struct|interface|enum|type) )")
 _GENERICS = re.compile(r"<[^<>]*>(?=\.)")
@@ -33,7 +33,7 @@ def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
         return Outlines([FileOutline(place.path, found)], False, None)
     paths = shared.walkers.call(code_files, view, path, resume, seconds=workspace.walk_seconds)
     count = min(usable_cores(), len(paths))
-    jobs = [(view, paths[share:FILES_IN_A_MAP:count], shared.settings.search_time) for share in range(count)]
+    jobs = [(view, paths[shard:FILES_IN_A_MAP:count], shared.settings.search_time) for shard in range(count)]
     done = {
         file.path: file
         for files in shared.walkers.spread(outline_files, jobs, seconds=workspace.walk_seconds)

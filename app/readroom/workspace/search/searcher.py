@@ -1,14 +1,12 @@
-"""Listing and searching. The walks run in child processes, which keeps them off the server's interpreter lock."""
+"""A search, spread over child processes and merged into one page."""
 
 from typing import NamedTuple
 
 from readroom import limits
 from readroom.processes.pool import usable_cores
 from readroom.workspace.context import Workspace
-from readroom.workspace.search.shard import Found, SearchQuery, Terms, search_share
-from readroom.workspace.tree import listing
-from readroom.workspace.tree.listing import Listing, ListQuery
-from readroom.workspace.tree.walk import Cursor
+from readroom.workspace.cursor import Cursor
+from readroom.workspace.search.shard import Found, SearchQuery, Terms, search_shard
 
 _SEPARATOR_BYTES = len("\n--\n")
 
@@ -19,14 +17,6 @@ class Matches(NamedTuple):
     cursor: str | None
     out_of_time: bool
     why_none: str = ""  # What may be wrong with a query that found nothing.
-
-
-def list_files(workspace: Workspace, query: ListQuery) -> Listing:
-    return workspace.shared.walkers.call(listing.list_folder, workspace.view, query, seconds=workspace.walk_seconds)
-
-
-def complete(workspace: Workspace, typed: str) -> list[str]:
-    return workspace.shared.walkers.call(listing.completions, workspace.view, typed, seconds=workspace.walk_seconds)
 
 
 def _why_none(query: SearchQuery, met_a_file: bool) -> str:
@@ -42,13 +32,13 @@ def search(
     shared = workspace.shared
     terms = Terms(shared.settings.search_time, budget, shared.converter if documents else None)
     count = usable_cores()
-    jobs = [(workspace.view, query, terms, share, count) for share in range(count)]
-    shares = shared.walkers.spread(search_share, jobs, seconds=workspace.walk_seconds)
+    jobs = [(workspace.view, query, terms, shard, count) for shard in range(count)]
+    shards = shared.walkers.spread(search_shard, jobs, seconds=workspace.walk_seconds)
 
     # Only what lies before the earliest stop is complete.
-    stop = min((share.stopped_at for share in shares if share.stopped_at), key=lambda at: at.order, default=None)
+    stop = min((shard.stopped_at for shard in shards if shard.stopped_at), key=lambda at: at.order, default=None)
     page: list[Found] = []
-    for found in sorted((found for share in shares for found in share.found), key=lambda found: found.order):
+    for found in sorted((found for shard in shards for found in shard.found), key=lambda found: found.order):
         if stop and found.order >= stop.order:
             break
         if len(found.text().encode()) + _SEPARATOR_BYTES > budget:
@@ -58,10 +48,10 @@ def search(
             found = found._replace(lines=[line for line in found.lines if line[0] == found.at.line])
         budget -= len(found.text().encode()) + _SEPARATOR_BYTES
         page.append(found)
-    skipped = {item for share in shares for item in share.skipped}
+    skipped = {item for shard in shards for item in shard.skipped}
     if stop is None:
-        why_none = "" if page else _why_none(query, any(share.met_a_file for share in shares))
+        why_none = "" if page else _why_none(query, any(shard.met_a_file for shard in shards))
         return Matches(page, sorted(skipped), None, False, why_none)
     passed = sorted(item for item in skipped if item[1].split("/") < stop.order[0])
-    out_of_time = any(stop is share.stopped_at and share.out_of_time for share in shares)
+    out_of_time = any(stop is shard.stopped_at and shard.out_of_time for shard in shards)
     return Matches(page, passed, str(Cursor(stop.at, stop.path)), out_of_time)

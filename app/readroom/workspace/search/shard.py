@@ -1,4 +1,4 @@
-"""One child process's share of a search. Every child walks the whole tree, and reads the files that fall to it."""
+"""One child process's shard of a search. Every child walks the whole tree, and reads the files that fall to it."""
 
 import contextlib
 import os
@@ -18,8 +18,9 @@ from readroom.names import joined, shown, suffix
 from readroom.policy import globs
 from readroom.storage.tree.walker import FILE, FOLDER, LINK, Folder, View
 from readroom.workspace.conversions import Converter
+from readroom.workspace.cursor import Cursor
 from readroom.workspace.files import OpenFile
-from readroom.workspace.tree.walk import UNREADABLE, Cursor, Walk
+from readroom.workspace.tree.walk import UNREADABLE, Walk
 
 BINARY = "binary file"
 TOO_LARGE = "oversized file"
@@ -55,7 +56,7 @@ class Found(NamedTuple):
         return "\n".join(lines) or path
 
 
-class Share(NamedTuple):
+class ShardResult(NamedTuple):
     found: list[Found]
     skipped: list[tuple[str, str]]
     stopped_at: Found | None
@@ -78,13 +79,13 @@ class _Stop(Exception):
         self.at = at
 
 
-def search_share(view: View, query: SearchQuery, terms: Terms, share: int, shares: int) -> Share:
+def search_shard(view: View, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
     search = _Search(view, query, terms)
     try:
-        search.run(share, shares)
+        search.run(shard, shards)
     except _Stop as stop:
-        return Share(search.found, search.walk.skipped, stop.at, search.room >= 0, True)
-    return Share(search.found, search.walk.skipped, None, False, search.met_a_file)
+        return ShardResult(search.found, search.walk.skipped, stop.at, search.room >= 0, True)
+    return ShardResult(search.found, search.walk.skipped, None, False, search.met_a_file)
 
 
 class _Search:
@@ -100,11 +101,11 @@ class _Search:
         self.room = terms.budget
         self._deadline = time.monotonic() + terms.seconds
 
-    def run(self, share: int, shares: int) -> None:
+    def run(self, shard: int, shards: int) -> None:
         with self._view.find(self._query.path) as place:
             if place.kind != FOLDER:
                 self.met_a_file = True
-                if share == 0:
+                if shard == 0:
                     with OpenFile(*self._view.open_file(place), place.path, place.label, None) as file:
                         self._search_file(file)
                 return
@@ -113,8 +114,8 @@ class _Search:
             matches = globs.PathFilter(self._query.glob, place.path) if self._query.glob else None
 
             def is_mine(folder: str, name: str) -> bool:
-                # With the folder mixed in, or one share would get every __init__.py.
-                mine = (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shares == share
+                # With the folder mixed in, or one shard would get every __init__.py.
+                mine = (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shards == shard
                 return mine and (matches is None or matches(folder, name))
 
             resume = self._cursor.names_below(place.path) if self._cursor else ()

@@ -10,7 +10,8 @@ from readroom.names import joined, shown
 from readroom.policy import globs
 from readroom.storage.tree.walker import FILE, FOLDER, LINK, Entry, Folder, View
 from readroom.units import counted, size_text, time_text
-from readroom.workspace.tree.walk import GENERATED, Cursor, Level, Walk
+from readroom.workspace.cursor import Cursor
+from readroom.workspace.tree.walk import GENERATED, Level, Walk
 
 _MOST_ROWS = limits.RESULT_BYTES // 4
 _DETAIL_BYTES = 24  # Room in the overview for what is said about a folded folder.

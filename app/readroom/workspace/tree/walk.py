@@ -1,15 +1,12 @@
 """Walking a tree in name order through the confined view, and picking such a walk up again."""
 
-import os
-import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
-from urllib.parse import quote, unquote_to_bytes
 
 from readroom import limits
 from readroom.errors import Refusal
 from readroom.names import joined
-from readroom.policy.rules import OPEN
+from readroom.policy.rules import VISIBLE
 from readroom.storage.tree.walker import FOLDER, Entry, Folder, Place, View, Wanted
 from readroom.workspace.tree.ignores import Ignores, is_generated, is_ignored, with_own_ignores
 
@@ -19,40 +16,12 @@ GENERATED = "dependency or build folder"
 UNREADABLE = "unreadable path"
 
 
-class Cursor(NamedTuple):
-    """The first thing that a result did not show: some numbers, then a path."""
-
-    numbers: tuple[int, ...]
-    path: str
-
-    def __str__(self) -> str:
-        return ":".join([*map(str, self.numbers), quote(os.fsencode(self.path))])
-
-    @classmethod
-    def parse(cls, text: str, count: int) -> "Cursor":
-        *numbers, path = text.split(":")
-        if (
-            len(numbers) != count
-            or len(text) > 4 * limits.PATH_BYTES
-            or not all(re.fullmatch("-?[0-9]{1,19}", n) for n in numbers)
-        ):
-            raise Refusal(
-                "The cursor does not belong to this call. Pass the one from `next` unchanged, or leave it out."
-            )
-        return cls(tuple(map(int, numbers)), os.fsdecode(unquote_to_bytes(path)))
-
-    def names_below(self, start: str) -> list[str]:
-        if start and not (self.path + "/").startswith(start + "/"):
-            raise Refusal("The cursor belongs to another path. Repeat the call with the same arguments.")
-        return self.path.split("/")[len(start.split("/")) if start else 0 :]
-
-
 class Level(NamedTuple):
     folder: Folder
     ignores: Ignores
 
 
-class Visit(NamedTuple):
+class WalkEntry(NamedTuple):
     folder: Folder
     entry: Entry
     not_entered: str | None = None
@@ -72,7 +41,7 @@ class Walk:
         path = ""
         for name in place.path.split("/") if place.path and not self._include_ignored else ():
             if path or not self.view.root.several:
-                with Folder(self.view.root.open_path(path), path, OPEN) as above:
+                with Folder(self.view.root.open_path(path), path, VISIBLE) as above:
                     ignores = with_own_ignores(above, ignores)
             path = joined(path, name)
             if is_ignored(ignores, path, True):
@@ -94,7 +63,7 @@ class Walk:
         return ignored
 
     def _skip(self, reason: str, folder: Folder, entry: Entry) -> str:
-        if entry.standing == OPEN and self.view.shows(folder, entry):
+        if entry.visibility == VISIBLE and self.view.shows(folder, entry):
             self.skipped.append((reason, joined(folder.path, entry.name)))
         return reason
 
@@ -103,7 +72,7 @@ class Walk:
         if level.folder.path.count("/") + 2 >= limits.PATH_DEPTH:
             return self._skip(UNREADABLE, level.folder, entry)
         try:
-            folder = self.view.enter(level.folder, entry.name, entry.standing)
+            folder = self.view.enter(level.folder, entry.name, entry.visibility)
         except OSError:
             return self._skip(UNREADABLE, level.folder, entry)
         if not self._include_ignored and is_generated(level.folder, entry.name, folder, level.ignores):
@@ -113,19 +82,19 @@ class Walk:
 
     def tree(
         self, level: Level, resume: Sequence[str] = (), depth: int = 0, wanted: Wanted = None
-    ) -> Generator[Visit, None, None]:
+    ) -> Generator[WalkEntry, None, None]:
         """Each entry from the path `resume` on, a folder before what is in it. A depth of 0 has no limit."""
         folder = level.folder
         for entry in self.entries(level, wanted, resume[0] if resume else ""):
             if entry.kind != FOLDER or depth == 1:
-                yield Visit(folder, entry)
+                yield WalkEntry(folder, entry)
                 continue
             below = self.enter(level, entry)
             if isinstance(below, str):
-                yield Visit(folder, entry, below)
+                yield WalkEntry(folder, entry, below)
                 continue
             with below.folder:
                 rest = resume[1:] if resume and entry.name == resume[0] else ()
                 if not rest:
-                    yield Visit(folder, entry)
+                    yield WalkEntry(folder, entry)
                 yield from self.tree(below, rest, depth - 1, wanted)
