@@ -9,9 +9,7 @@ from functools import lru_cache
 
 from readroom import limits
 from readroom.access.callers import Caller
-from readroom.access.grants import Grants
-from readroom.access.signing import Signer, digest_of
-from readroom.access.tokens import Tokens
+from readroom.access.credentials import Credentials
 from readroom.config import Settings
 from readroom.errors import Refusal
 from readroom.formats.text import rewriting
@@ -50,9 +48,7 @@ class Service:
                 )
         state.create()
         self._database = database = Database(state, settings.database_url)
-        self.signer = Signer(database.signing_key)
-        self.tokens = Tokens(database)
-        self.grants = Grants(database)
+        self.credentials = Credentials(state, database, settings.owner_token)
         self.queues = Queues()
         self._rules = Rules(
             tuple(dict.fromkeys(reading for glob in settings.deny for reading in denials.readings(root, glob))),
@@ -76,13 +72,6 @@ class Service:
 
     def _workspace(self, caller: Caller) -> Workspace:
         return Workspace(View(self._root, policy_for(replace(self._rules, scope=caller.paths))), caller, self._shared)
-
-    def owner_token(self) -> str:
-        given = self.settings.owner_token
-        # Clients read the same variable, so a shell may well hold a limited token in it.
-        if given and (person := self.tokens.by_digest(digest_of(given))):
-            raise Refusal(f"READROOM_TOKEN holds the token of {person.name}, who would become the owner. Unset it.")
-        return given or self._state.owner_token()
 
     def record_address(self, local_url: str) -> None:
         with contextlib.suppress(Refusal), using_state("record the address"):

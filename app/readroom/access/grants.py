@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from readroom import limits
-from readroom.access.signing import digest_of
+from readroom.access.signing import digest_of, new_secret
 from readroom.errors import Busy
 from readroom.storage.state.database import Database
-from readroom.storage.state.folder import new_secret
 from readroom.storage.state.schema import oauth_clients, oauth_grants, oauth_secrets
 
 CODE, ACCESS, REFRESH = "code", "access", "refresh"

@@ -3,6 +3,11 @@
 import hashlib
 import hmac
 import json
+import secrets
+
+
+def new_secret() -> str:
+    return "rr_" + secrets.token_urlsafe(32)
 
 
 def digest_of(secret: str) -> str:

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from readroom.access.callers import OWNER, Caller
-from readroom.access.signing import digest_of
+from readroom.access.signing import digest_of, new_secret
 from readroom.errors import Conflict, NotFound, Refusal
 from readroom.storage.state.database import Database
-from readroom.storage.state.folder import new_secret
 from readroom.storage.state.schema import tokens
 
 

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 
+from readroom.access import owner
 from readroom.cli.clients import snippets
 from readroom.cli.options import build_parser, given_options, settings_from
 from readroom.config import Settings, glob_list
@@ -71,7 +72,7 @@ def _token(arguments: argparse.Namespace, settings: Settings) -> None:
     state = StateFolder(settings.state_path)
     if arguments.action == "owner":
         with using_state("read the owner's token"):
-            token = settings.owner_token or state.stored_owner_token()
+            token = settings.owner_token or owner.stored_token(state)
         if token is None:
             raise Refusal("The server was given its token in READROOM_TOKEN." if state.exists() else _unused(settings))
         print(token)

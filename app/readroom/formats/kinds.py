@@ -109,3 +109,10 @@ def kind_of(name: str, head: bytes) -> Kind | None:
 
 def mime_type(name: str, head: bytes = b"") -> str | None:
     return picture_type(head) or _TYPES.get(suffix(name))
+
+
+def converter_of(name: str, kind: Kind) -> str:
+    if kind is Kind.OPENDOCUMENT:
+        return {".odt": "open_text", ".ods": "workbook", ".odp": "slides"}[suffix(name)]
+    modules = {Kind.PDF: "pdf", Kind.WORD: "word", Kind.EXCEL: "workbook", Kind.POWERPOINT: "slides"}
+    return (modules | {Kind.NOTEBOOK: "notebooks"}).get(kind, "legacy")

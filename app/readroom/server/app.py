@@ -32,7 +32,12 @@ async def _on_refusal(_request: Request, error: Exception) -> Response:
 def build_app(service: Service) -> Starlette:
     settings = service.settings
     oauth_url = settings.public_url if settings.oauth else None
-    gate = Gate(service.owner_token(), service.signer, service.tokens, service.grants if oauth_url else None)
+    gate = Gate(
+        service.credentials.owner_token(),
+        service.credentials.signer,
+        service.credentials.tokens,
+        service.credentials.grants if oauth_url else None,
+    )
     server = build_server(service)
     streamable = StreamableHttp(server, settings)
 
@@ -53,7 +58,7 @@ def build_app(service: Service) -> Starlette:
     ]
     middleware = [
         Middleware(Origins, settings),
-        Middleware(Authentication, gate, service.signer, [route.path for route in public], oauth_url),
+        Middleware(Authentication, gate, service.credentials.signer, [route.path for route in public], oauth_url),
         Middleware(streamable.ahead_of),
     ]
     if settings.path_prefix:

@@ -51,7 +51,7 @@ def _listen(settings: Settings) -> list[socket.socket]:
 def _announce(service: Service, local_url: str) -> None:
     settings = service.settings
     url, mode = settings.public_url or local_url, "writable" if settings.writable else "read-only"
-    token, where = service.owner_token(), ["--state-dir", str(settings.state_path)]
+    token, where = service.credentials.owner_token(), ["--state-dir", str(settings.state_path)]
     command = ["readroom"] if shutil.which("readroom") else [sys.executable, "-m", "readroom"]
     showing = shlex.join([*command, "token", "owner", *where])
     hint = "READROOM_TOKEN" if settings.owner_token else f"to show it, run: {showing}"

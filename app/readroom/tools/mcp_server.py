@@ -62,7 +62,9 @@ class _Handlers:
 
     def _call(self, peer: Peer) -> Call:
         def sign_link(method: str, path: str) -> str:
-            return make_link(self._service.signer, peer.base_url() if peer.base_url else "", peer.caller, method, path)
+            return make_link(
+                self._service.credentials.signer, peer.base_url() if peer.base_url else "", peer.caller, method, path
+            )
 
         return Call(self._service.workspace(peer.caller), sign_link if peer.base_url else None, peer.binary_bytes)
 

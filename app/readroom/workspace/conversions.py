@@ -14,8 +14,8 @@ from readroom import __version__, limits
 from readroom.errors import TooLarge, Unreadable
 from readroom.formats import pictures
 from readroom.formats.documents import conversion
-from readroom.formats.documents.document import Summary
-from readroom.formats.kinds import Kind
+from readroom.formats.documents.conversion import Summary
+from readroom.formats.kinds import Kind, converter_of
 from readroom.formats.text.blocks import Layout, Text
 from readroom.processes.event_loop import leave_loop
 from readroom.processes.pool import Pool, usable_cores
@@ -79,7 +79,7 @@ class Converter:
         with using_state("keep the converted text"):
             descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
         try:
-            digest = self._in_child(file, conversion.convert, kind, target=descriptor)
+            digest = self._in_child(file, conversion.convert, converter_of(file.path, kind), target=descriptor)
             with using_state("keep the converted text"):
                 os.fsync(descriptor)
                 draft.rename(self._path(digest, kind))

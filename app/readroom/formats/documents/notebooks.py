@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from readroom.errors import Unreadable
+from readroom.formats.documents.document import Document
 from readroom.formats.text.blocks import Text
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -13,12 +14,13 @@ _EMBEDDED = re.compile(r"(data:[\w/+.-]{1,60});base64,[\w+/=]{100,}")
 _OUTPUT_CHARACTERS = 10_000
 
 
-def to_text(data: bytes) -> str:
+def convert(data: bytes) -> Document:
     try:
         notebook = json.loads(Text.of(data).whole())
         language = notebook.get("metadata", {}).get("language_info", {}).get("name", "")
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        return "\n".join(part for number, cell in enumerate(cells, 1) for part in _cell(number, cell, language))
+        parts = (part for number, cell in enumerate(cells, 1) for part in _cell(number, cell, language))
+        return Document("\n".join(parts))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, Unreadable):
         raise Unreadable("it is not valid notebook JSON") from None
 

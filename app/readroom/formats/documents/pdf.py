@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from readroom import limits
 from readroom.errors import Unreadable
-from readroom.formats.documents.document import Summary, page_range
+from readroom.formats.documents.document import PAGE, Bookmark, Document, Place, page_range
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -53,8 +53,8 @@ def _filled_in(document: Any, page: Any) -> Iterator[str]:
             yield f"\n[{label}: {value}]"
 
 
-def to_text(data: bytes, summary: Summary) -> str:
-    pages, line = [], 1
+def convert(data: bytes) -> Document:
+    pages, line, result = [], 1, Document("")
     with _opened(data) as document:
         for number, page in enumerate(document, 1):
             with contextlib.closing(page):
@@ -62,16 +62,17 @@ def to_text(data: bytes, summary: Summary) -> str:
             # pdfium puts U+FFFE where it joined a word that was hyphenated at the end of a line.
             text = text.replace("\r\n", "\n").replace("\ufffe", "")
             if not text.strip():
-                summary.blank_pages.append(number)
+                result.scanned_pages.append(number)
             text = (text + added).strip()
             pages.append(f"[page {number}]\n{text or '(no text on this page)'}\n\n")
-            summary.page_lines.append(line)
+            result.places.append(Place(line, PAGE, str(number)))
             line += pages[-1].count("\n")
         for bookmark in document.get_toc():
             destination = bookmark.get_dest()
             if destination and (index := destination.get_index()) is not None and index < len(pages):
-                summary.bookmarks.append((bookmark.level, bookmark.get_title(), index + 1))
-    return "".join(pages)
+                result.bookmarks.append(Bookmark(bookmark.level, bookmark.get_title(), index + 1))
+    result.text = "".join(pages)
+    return result
 
 
 def render(data: bytes, number: int) -> "Image":

@@ -108,7 +108,7 @@ class Consent:
             may_write = self._service.workspace(person).writable and "read_only" not in fields
             request = params.model_dump(mode="json", exclude={"state"})
             code = await asyncio.to_thread(
-                self._service.grants.approve, client.client_id or "", person.id, may_write, request
+                self._service.credentials.grants.approve, client.client_id or "", person.id, may_write, request
             )
             log(
                 event="consent",

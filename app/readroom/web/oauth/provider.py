@@ -66,8 +66,8 @@ class _Client(OAuthClientInformationFull):
 
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
     def __init__(self, service: Service, gate: Gate, public_url: str) -> None:
-        self._grants = service.grants
-        self._signer = service.signer
+        self._grants = service.credentials.grants
+        self._signer = service.credentials.signer
         self._gate = gate
         self._public_url = public_url
 

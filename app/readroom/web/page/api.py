@@ -123,7 +123,7 @@ def _preview(exchange: Exchange, query: QueryParams) -> object:
 def _link(exchange: Exchange, query: QueryParams) -> object:
     """Relative to the page, which may have been opened by another address than the public one."""
     path, _ = raw.linkable(exchange.workspace, query.get("path", ""), upload=False)
-    return {"url": make_link(exchange.service.signer, ".", exchange.caller, "GET", path)}
+    return {"url": make_link(exchange.service.credentials.signer, ".", exchange.caller, "GET", path)}
 
 
 def _history(exchange: Exchange, query: QueryParams) -> object:

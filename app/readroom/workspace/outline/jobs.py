@@ -9,7 +9,7 @@ from readroom import limits
 from readroom.errors import Refusal, TooLarge
 from readroom.formats.code import outlines
 from readroom.formats.code.outlines import Definition
-from readroom.formats.documents.document import Summary
+from readroom.formats.documents.conversion import Summary
 from readroom.formats.kinds import Kind
 from readroom.formats.text.blocks import Text
 from readroom.names import joined, shown

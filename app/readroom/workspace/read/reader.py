@@ -7,7 +7,8 @@ from typing import NamedTuple
 from readroom import limits
 from readroom.errors import Refusal
 from readroom.formats import kinds
-from readroom.formats.documents.document import Summary, page_range
+from readroom.formats.documents.conversion import Summary
+from readroom.formats.documents.document import page_range
 from readroom.formats.kinds import Kind
 from readroom.formats.pictures import Picture
 from readroom.formats.text.blocks import BRIEF, Binary, Text

@@ -1,0 +1,96 @@
+"""The zip of XML parts that Office and OpenDocument files are, and the relationships between Office's parts."""
+
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from typing import IO, NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from readroom import limits
+from readroom.errors import TooLarge
+from readroom.formats.documents.document import damaged, encrypted
+from readroom.units import size_text
+
+Element = etree._Element
+
+ZIP_SIGNATURE, OLE_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# ISO's "strict" files differ from the usual ones in their namespaces, and in nothing else that is read here.
+_STRICT_NAMESPACE = re.compile(rb'(xmlns(?::\w+)?=["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+
+
+def is_encrypted(data: bytes) -> bool:
+    """Office wraps a package that has a password in the container of its older formats."""
+    return data.startswith(OLE_SIGNATURE) and _ENCRYPTED_STREAM in data
+
+
+class Relationship(NamedTuple):
+    kind: str  # The last word of its type, like "slide" or "hyperlink".
+    target: str  # A part's name, or a URL if it is external.
+    external: bool
+
+
+class Package:
+    def __init__(self, data: bytes, format_name: str) -> None:
+        if is_encrypted(data):
+            raise encrypted()
+        self._format_name = format_name
+        try:
+            self._archive = zipfile.ZipFile(io.BytesIO(data))
+        except ZIP_ERRORS:
+            raise damaged(format_name) from None
+        # Office ignores letter case in the names of parts, and some programs write them with backslashes.
+        self._parts = {info.filename.replace("\\", "/").lstrip("/").lower(): info for info in self._archive.infolist()}
+
+    def has(self, name: str) -> bool:
+        return name.lower() in self._parts
+
+    def open(self, name: str) -> IO[bytes]:
+        if not self.has(name):
+            raise damaged(self._format_name)
+        part = self._parts[name.lower()]
+        if part.file_size > limits.DOCUMENT_PART_BYTES:
+            raise TooLarge(f"a part of it expands to more than {size_text(limits.DOCUMENT_PART_BYTES)}")
+        return self._archive.open(part)
+
+    def read(self, name: str) -> bytes:
+        try:
+            with self.open(name) as part:
+                return part.read()
+        except ZIP_ERRORS:
+            raise damaged(self._format_name) from None
+
+    def xml(self, name: str) -> Element:
+        data = _STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", self.read(name))
+        try:
+            return etree.fromstring(data, _PARSER)
+        except etree.XMLSyntaxError:
+            raise damaged(self._format_name) from None
+
+    def relationships(self, name: str) -> dict[str, Relationship]:
+        """A part's relationships by their IDs. Those of the package itself belong to the name ""."""
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", base + ".rels")
+        found = {}
+        for item in self.xml(listing) if self.has(listing) else ():
+            target, external = item.get("Target", ""), item.get("TargetMode") == "External"
+            if not external:
+                target = posixpath.normpath(posixpath.join("/", folder, unquote(target.replace("\\", "/")))).lstrip("/")
+            found[item.get("Id", "")] = Relationship(item.get("Type", "").rpartition("/")[2], target, external)
+        return found
+
+    def related(self, name: str, kind: str) -> list[str]:
+        """The parts of one kind that a part refers to."""
+        targets = (item.target for item in self.relationships(name).values() if item.kind == kind and not item.external)
+        return list(filter(self.has, targets))
+
+    def main_part(self) -> str:
+        for name in self.related("", "officeDocument"):
+            return name
+        raise damaged(self._format_name)
