@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, func, inse
 from sqlalchemy.exc import SQLAlchemyError
 
 from readroom.errors import Refusal, Unavailable
-from readroom.storage.state import schema
+from readroom.storage.state import migrations, schema
 from readroom.storage.state.folder import StateFolder, using_state
 
 _ADVISORY_KEY = int.from_bytes(b"readroom")
@@ -62,6 +62,16 @@ def _sqlite_engine(state: StateFolder) -> Engine:
     return engine
 
 
+def _is_behind(facts: dict[str, str]) -> bool:
+    return int(facts.get("format_version", 0)) < schema.FORMAT_VERSION
+
+
+def _create(connection: Connection) -> None:
+    schema.metadata.create_all(connection)
+    facts = {"format_version": str(schema.FORMAT_VERSION), "signing_key": secrets.token_hex(32)}
+    connection.execute(insert(schema.facts), [{"name": name, "value": value} for name, value in facts.items()])
+
+
 class Database:
     def __init__(self, state: StateFolder, url: str | None) -> None:
         self._state = state
@@ -69,7 +79,9 @@ class Database:
         self._engine = _postgres_engine(url) if url else _sqlite_engine(state)
         self._thread_lock = threading.Lock()
         try:
-            facts = self._facts() or self._create()
+            facts = self._facts()
+            if _is_behind(facts):
+                facts = self._bring_up_to_date()
         except Unavailable as error:
             # Only the operator sees a start fail, and needs the reason that callers are not told.
             reason = " ".join(str(getattr(error.__cause__, "orig", "")).partition("\n")[0].split())
@@ -88,18 +100,20 @@ class Database:
                 return {}
             return {row.name: row.value for row in connection.execute(select(schema.facts))}
 
-    def _create(self) -> dict[str, str]:
+    def _bring_up_to_date(self) -> dict[str, str]:
+        """In one transaction, so that a kill leaves the state as it was."""
         with self.exclusive() as connection:
-            if facts := self._facts():
-                return facts
-            if not self._shared:
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                connection.exec_driver_sql("BEGIN")  # One flush to disk instead of one for each table.
-            schema.metadata.create_all(connection)
-            facts = {"format_version": str(schema.FORMAT_VERSION), "signing_key": secrets.token_hex(32)}
-            connection.execute(insert(schema.facts), [{"name": name, "value": value} for name, value in facts.items()])
-            connection.commit()
-            return facts
+            facts = self._facts()  # Another process may have had the lock first.
+            if _is_behind(facts):
+                if not self._shared:
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")  # The driver starts none for a change of tables.
+                if facts:
+                    migrations.migrate(connection, int(facts["format_version"]))
+                else:
+                    _create(connection)
+                connection.commit()
+        return self._facts()
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[Connection]:

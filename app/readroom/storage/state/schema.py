@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 metadata = MetaData()
 
@@ -23,6 +23,14 @@ tokens = Table(
     Column("paths", JSON, nullable=False),
     Column("created", Double, nullable=False),
     Column("expires", Double),
+)
+
+ended_tokens = Table(
+    "ended_tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("name", Text),
+    Column("ended", Double),
 )
 
 changes = Table(
@@ -82,4 +90,12 @@ oauth_secrets = Table(
     Column("kind", Text, nullable=False),
     Column("used", Boolean, nullable=False),
     Column("expires", Double, nullable=False, index=True),
+)
+
+consent_answers = Table(
+    "consent_answers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("answer", JSON),
+    Column("expires", Double, index=True),
 )
