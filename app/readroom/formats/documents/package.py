@@ -1,8 +1,10 @@
 """The zip of XML parts that Office and OpenDocument files are, and the relationships between Office's parts."""
 
 import io
+import lzma
 import posixpath
 import re
+import struct
 import zipfile
 import zlib
 from typing import IO, NamedTuple
@@ -18,7 +20,18 @@ from readroom.units import size_text
 Element = etree._Element
 
 ZIP_SIGNATURE, OLE_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    struct.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
+RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # ISO's "strict" files differ from the usual ones in their namespaces, and in nothing else that is read here.
 _STRICT_NAMESPACE = re.compile(rb'(xmlns(?::\w+)?=["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
@@ -28,6 +41,41 @@ _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_commen
 def is_encrypted(data: bytes) -> bool:
     """Office wraps a package that has a password in the container of its older formats."""
     return data.startswith(OLE_SIGNATURE) and _ENCRYPTED_STREAM in data
+
+
+def local_name(element: Element) -> str:
+    """An element's name without its namespace. An entity that was not resolved has none."""
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+def child(element: Element | None, *names: str) -> Element | None:
+    """The element at the end of a path of local names."""
+    for name in names:
+        if element is None:
+            break
+        element = next(element.iterchildren("{*}" + name), None)
+    return element
+
+
+def children(element: Element | None, name: str) -> list[Element]:
+    return [] if element is None else list(element.iterchildren("{*}" + name))
+
+
+def attribute(element: Element | None, name: str, default: str = "") -> str:
+    return default if element is None else element.get(name, default)
+
+
+def integer(element: Element | None, name: str, default: int = 0) -> int:
+    try:
+        return max(-(2**63), min(int(attribute(element, name)), 2**63))
+    except ValueError:
+        return default
+
+
+def is_true(element: Element | None, name: str, default: bool = False) -> bool:
+    value = attribute(element, name)
+    return value in ("1", "true") if value else default
 
 
 class Relationship(NamedTuple):
@@ -47,6 +95,7 @@ class Package:
             raise damaged(format_name) from None
         # Office ignores letter case in the names of parts, and some programs write them with backslashes.
         self._parts = {info.filename.replace("\\", "/").lstrip("/").lower(): info for info in self._archive.infolist()}
+        self._relationships: dict[str, dict[str, Relationship]] = {}
 
     def has(self, name: str) -> bool:
         return name.lower() in self._parts
@@ -57,7 +106,10 @@ class Package:
         part = self._parts[name.lower()]
         if part.file_size > limits.DOCUMENT_PART_BYTES:
             raise TooLarge(f"a part of it expands to more than {size_text(limits.DOCUMENT_PART_BYTES)}")
-        return self._archive.open(part)
+        try:
+            return self._archive.open(part)
+        except ZIP_ERRORS:
+            raise damaged(self._format_name) from None
 
     def read(self, name: str) -> bytes:
         try:
@@ -67,7 +119,9 @@ class Package:
             raise damaged(self._format_name) from None
 
     def xml(self, name: str) -> Element:
-        data = _STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", self.read(name))
+        data = self.read(name)
+        if b"purl.oclc.org" in data:
+            data = _STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", data)
         try:
             return etree.fromstring(data, _PARSER)
         except etree.XMLSyntaxError:
@@ -75,6 +129,11 @@ class Package:
 
     def relationships(self, name: str) -> dict[str, Relationship]:
         """A part's relationships by their IDs. Those of the package itself belong to the name ""."""
+        if name not in self._relationships:
+            self._relationships[name] = self._read_relationships(name)
+        return self._relationships[name]
+
+    def _read_relationships(self, name: str) -> dict[str, Relationship]:
         folder, base = posixpath.split(name)
         listing = posixpath.join(folder, "_rels", base + ".rels")
         found = {}
@@ -89,6 +148,11 @@ class Package:
         """The parts of one kind that a part refers to."""
         targets = (item.target for item in self.relationships(name).values() if item.kind == kind and not item.external)
         return list(filter(self.has, targets))
+
+    def target(self, name: str, identifier: str) -> str | None:
+        """The part that one of a part's relationships leads to, if the package holds it."""
+        item = self.relationships(name).get(identifier)
+        return item.target if item and not item.external and self.has(item.target) else None
 
     def main_part(self) -> str:
         for name in self.related("", "officeDocument"):
