@@ -1,0 +1,132 @@
+"""The text of DrawingML shapes, wherever they stand: on a slide, in a Word file or on a sheet."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from lxml import etree
+
+from readroom.formats.documents import markup
+from readroom.formats.documents.charts import chart_text
+from readroom.formats.documents.diagrams import diagram_text
+from readroom.formats.documents.package import (
+    RELATIONSHIP,
+    Element,
+    Package,
+    attribute,
+    child,
+    children,
+    is_true,
+    local_name,
+)
+from readroom.formats.documents.text_bodies import TextReader
+
+_SHAPES = frozenset(("sp", "wsp", "pic", "cxnSp", "grpSp", "wgp", "graphicFrame"))
+_WITHOUT_TEXT = frozenset(("spPr", "grpSpPr", "style", "xfrm", "nvSpPr", "nvGrpSpPr", "nvGraphicFramePr", "extLst"))
+_MEDIA = {"videoFile": "video", "quickTimeFile": "video", "audioFile": "sound", "wavAudioFile": "sound"}
+
+
+def drawing_text(package: Package, part_name: str, element: Element, left_out: Counter[str] | None = None) -> str:
+    """Blocks with an empty line between them. What has no text is counted in `left_out`, under a singular noun."""
+    return Drawing(package, part_name, Counter() if left_out is None else left_out).text(element)
+
+
+def identity(shape: Element) -> Element | None:
+    """The element with a shape's name, its alternative text, and whether it is hidden."""
+    if not len(shape):
+        return None
+    return shape[0] if local_name(shape[0]) == "cNvPr" else child(shape[0], "cNvPr")
+
+
+def marked_block(label: str, text: str) -> str:
+    """Marks around several lines stand on lines of their own, so that a table or a list stays one."""
+    return f"[{label}:\n{text}\n]" if "\n" in text else f"[{label}: {text}]"
+
+
+class Drawing:
+    def __init__(
+        self, package: Package, part_name: str, left_out: Counter[str], fields: dict[str, str] | None = None
+    ) -> None:
+        self._package, self._part_name, self._left_out = package, part_name, left_out
+        self._reader = TextReader(package, part_name, fields)
+
+    def text(self, element: Element, list_styles: Sequence[Element] = ()) -> str:
+        name = local_name(element)
+        if name in _SHAPES:
+            text = self.shape(element, list_styles)
+            return marked_block("hidden", text) if text and is_true(identity(element), "hidden") else text
+        if name in ("txBody", "txbxContent"):
+            return self._reader.text(element, list_styles)
+        if name == "tbl":
+            return self._table(element)
+        if name == "chart":
+            return self._chart(element)
+        if name == "relIds":
+            data = self._package.target(self._part_name, element.get(RELATIONSHIP + "dm", ""))
+            return diagram_text(self._package, data) if data else self._omitted("diagram")
+        if name in ("oleObj", "control"):
+            return self._omitted("embedded object", element.get("name") or element.get("progId", ""))
+        if name == "contentPart":
+            return self._omitted("ink drawing")
+        if name == "AlternateContent":
+            return next(filter(None, (self.text(alternative, list_styles) for alternative in element)), "")
+        if name == "t":
+            return element.text or ""
+        return "" if name in _WITHOUT_TEXT else self._contents(element, list_styles)
+
+    def shape(self, shape: Element, list_styles: Sequence[Element] = ()) -> str:
+        """What a shape would show, hidden or not."""
+        properties = identity(shape)
+        description = attribute(properties, "descr") or attribute(properties, "title")
+        if local_name(shape) == "pic":
+            media = (_MEDIA[name] for item in shape.iter("{*}nvPr") for name in map(local_name, item) if name in _MEDIA)
+            text = self._omitted(next(media, "picture"), description)
+        else:
+            text = self._contents(shape, list_styles)
+            if child(shape, "spPr", "blipFill") is not None:
+                text = _joined((self._omitted("picture", description), text))
+        address = self._reader.address(properties)
+        if not text or not address:
+            return text
+        return f"{text}\n<{address}>" if "\n" in text or "](" in text else markup.link(text, address)
+
+    def _contents(self, element: Element, list_styles: Sequence[Element]) -> str:
+        return _joined(self.text(item, list_styles) for item in element)
+
+    def _omitted(self, noun: str, description: str = "") -> str:
+        self._left_out[noun] += 1
+        description = markup.one_line(description)
+        return f"[{noun}: {description}]" if description else f"[{noun}]"
+
+    def _chart(self, reference: Element) -> str:
+        part_name = self._package.target(self._part_name, reference.get(RELATIONSHIP + "id", ""))
+        if not part_name:
+            return self._omitted("chart")
+        blocks = [chart_text(self._package, part_name)]
+        for shapes in self._package.related(part_name, "chartUserShapes"):
+            root = self._package.xml(shapes)
+            etree.strip_elements(root, "{*}chart")  # A chart cannot hold another, and so not itself either.
+            blocks.append(drawing_text(self._package, shapes, root, self._left_out))
+        return _joined(blocks)
+
+    def _table(self, table: Element) -> str:
+        """A cell that spans rows is repeated in each, so that a row can be read alone."""
+        rows: list[list[str]] = []
+        for row in children(table, "tr"):
+            above = rows[-1] if rows else []
+            cells: list[str] = []
+            for column, cell in enumerate(children(row, "tc")):
+                if is_true(cell, "vMerge") and column < len(above):
+                    cells.append(above[column])
+                elif is_true(cell, "hMerge"):
+                    cells.append("")
+                else:
+                    text = self._reader.text(child(cell, "txBody"))
+                    if child(cell, "tcPr", "blipFill") is not None:
+                        text = f"{self._omitted('picture')} {text}"
+                    cells.append(text)
+            rows.append(cells)
+        return markup.table(rows)
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, blocks))
