@@ -1,25 +1,26 @@
-"""Text of any size and encoding, as blocks of UTF-8, with an index from line and column to byte offset."""
+"""Text of any size and encoding, as blocks of UTF-8, with an index from lines to byte offsets."""
 
 import codecs
+import re
 import sys
 import threading
-from bisect import bisect_right
-from collections.abc import Callable
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
 
 from readroom.errors import Unreadable
 from readroom.formats.text import encodings
 from readroom.formats.text.encodings import UTF8, utf8_boundary
 from readroom.limits import KB, MB
-from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import check_wanted
 
 Read = Callable[[int, int], bytes]  # (offset, length)
 
 BLOCK = 64 * KB
-BRIEF = 4 * BLOCK  # What the event loop may get through without a thread.
+BRIEF = 4 * BLOCK  # A small file: one that is read whole, and that the event loop may get through.
 _INDEX_AHEAD = 4 * MB
 _SLICE = 16 * KB
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 class Binary(Unreadable):
@@ -34,10 +35,9 @@ def count_line_ends(data: bytes, newline: bytes) -> int:
 
 
 class Mark(NamedTuple):
-    """Where a block starts. Lines and columns count from 0, columns in characters."""
+    """Where a block starts, and how many line ends come before it."""
 
     line: int
-    column: int
     offset: int
 
 
@@ -52,7 +52,7 @@ class Layout:
         if encoding:
             found = encodings.named(encoding, head)
         elif self.settled:
-            found = encodings.detect(head, whole=len(head) >= size)
+            found = encodings.detect(head if b"\0" in head else _sample(read, size))
         if found is None:
             raise Binary("is a binary file")
         self.encoding = found
@@ -61,8 +61,24 @@ class Layout:
         if only_cr and found.extends_ascii:  # A log may only start with a long progress bar.
             only_cr = b"\n" not in read(max(size - BLOCK, 0), BLOCK)
         self.newline = b"\r" if only_cr else b"\n"
-        self.marks = [Mark(0, 0, len(found.bom))]
+        self.marks = [Mark(0, len(found.bom))]
+        self.line_count = 0 if len(found.bom) >= size else None  # Known once the marks reach the end.
+        self.widths: dict[int, tuple[int, int]] = {}  # For a block inside one line: its characters, and its end.
+        self.clean: set[tuple[int, int]] = set()  # Blocks that were found to hold no secret.
         self.lock = threading.Lock()
+
+
+def _sample(read: Read, size: int) -> bytes:
+    """A block from the first line that goes beyond ASCII, so that no answer depends on which part is read first."""
+    for offset in range(0, size, BLOCK):
+        check_wanted()
+        data = read(offset, min(BLOCK, size - offset))
+        if not data.isascii() and (first := _BEYOND_ASCII.search(data)):
+            start = offset + data.rfind(b"\n", 0, first.start()) + 1
+            start = max(start, offset + first.start() - _SLICE)
+            sample = read(start, min(BLOCK, size - start))
+            return sample if start + BLOCK >= size else sample[: utf8_boundary(sample, len(sample) - 1)]
+    return b""
 
 
 class Text:
@@ -74,76 +90,90 @@ class Text:
         self.start = layout.marks[0].offset
 
     @classmethod
-    def of(cls, data: bytes) -> "Text":
+    def of(cls, data: bytes, encoding: str | None = None) -> Self:
         def read(offset: int, length: int) -> bytes:
             return data[offset : offset + length]
 
-        return cls(read, len(data), Layout(read, len(data)))
+        return cls(read, len(data), Layout(read, len(data), encoding))
 
-    def block(self, offset: int, length: int = BLOCK) -> tuple[bytes, int]:
-        """Whole characters from `offset` on, as UTF-8, and the offset after them."""
+    def settle_encoding(self, _reach: int = 0) -> None:
+        if not self.layout.settled:
+            found = encodings.detect(_sample(self.read, self.size))
+            fits = found and found.extends_ascii and not found.bom
+            self.layout.encoding, self.layout.settled = found if found and fits else UTF8, True
+
+    def _decoded(self, offset: int, length: int) -> tuple[bytes, int]:
         data = self.read(offset, min(length, self.size - offset))
         end = offset + len(data)
-        layout = self.layout
-        if layout.encoding.extends_ascii and data.isascii():
+        if self.layout.encoding.extends_ascii and data.isascii():
             return data, end
-        if not layout.settled:
-            first = offset + next(at for at in range(0, len(data), _SLICE) if not data[at : at + _SLICE].isascii())
-            sample = self.read(first, min(BLOCK, self.size - first)).replace(b"\0", b"")
-            found = encodings.detect(sample, whole=first + BLOCK >= self.size)
-            layout.encoding, layout.settled = found if found and not found.bom else UTF8, True
-        if layout.encoding.codec == "utf-8":
+        self.settle_encoding()
+        codec = self.layout.encoding.codec
+        if codec == "utf-8":
             cut = len(data) if end >= self.size else utf8_boundary(data, len(data) - 1)
             return data[:cut], offset + cut
-        decoder = codecs.getincrementaldecoder(layout.encoding.codec)(layout.encoding.errors)
+        decoder = codecs.getincrementaldecoder(codec)("replace")
         text = decoder.decode(data, final=end >= self.size)
         return text.encode(), end - len(decoder.getstate()[0])
 
-    def settle_encoding(self, reach: int) -> None:
-        """Look through the last `reach` bytes for the first that shows the encoding, if none has yet."""
-        offset = max(self.size - reach, 0)
-        if offset:
-            offset += self.read(offset, min(BLOCK, reach)).find(self.newline) + 1
-        while not self.layout.settled and offset < self.size:
-            _, offset = self.block(offset)
+    def block(self, offset: int, length: int = BLOCK) -> tuple[bytes, int]:
+        """Whole characters from `offset` on, as UTF-8, and the offset after them."""
+        return self._decoded(offset, length)
+
+    def blocks(self, offset: int | None = None, length: int = BLOCK) -> Iterator[bytes]:
+        offset = self.start if offset is None else offset
+        while offset < self.size:
+            data, offset = self.block(offset, length)
+            yield data
 
     def whole(self) -> bytes:
-        blocks, offset = [], self.start
-        while offset < self.size:
-            data, offset = self.block(offset)
-            blocks.append(data)
-        return b"".join(blocks)
+        return b"".join(self.blocks(length=MB))
 
-    def seek(self, line: int, column: int) -> Mark:
-        """The start of the block that holds this position."""
+    def from_line(self, line: int) -> tuple[bytes, int]:
+        """The rest of the block in which a line starts, and the offset of the next block. Lines count from 0."""
+        if line == 0:
+            return self.block(self.start)
+        self._index_past(line)
         marks = self.layout.marks
-        if marks[-1].offset < self.size and marks[-1] < (line, column, 0):
-            if self.size > BRIEF:
-                leave_loop()
-            with self.layout.lock:
-                self._index_past(line, column)
-        return marks[bisect_right(marks, (line, column, self.size)) - 1]
+        mark = marks[bisect_left(marks, (line, 0)) - 1]
+        data, offset = self.block(mark.offset)
+        parts = data.split(self.newline, min(line - mark.line, len(data)))
+        return parts[-1] if len(parts) > line - mark.line else b"", offset
 
-    def _index_past(self, wanted_line: int, wanted_column: int) -> None:
-        marks, newline = self.layout.marks, self.newline
-        line, column, offset = marks[-1]
-        stop = offset + _INDEX_AHEAD
-        while offset < min(stop, self.size):
-            data, offset = self.block(offset)
-            rest = data[data.rfind(newline) + 1 :]
-            if len(rest) < len(data):
-                line, column = line + count_line_ends(data, newline), 0
-            column += len(rest) if rest.isascii() else len(rest.decode(errors="replace"))
-            marks.append(Mark(line, column, offset))
-            if (line, column) <= (wanted_line, wanted_column):
-                stop = offset + _INDEX_AHEAD
-            if len(marks) % 256 == 0:
-                check_wanted()
+    def lines(self, first: int) -> Iterator[str]:
+        """Each line from this one on, without its end. Lines count from 1."""
+        rest, offset = self.from_line(first - 1)
+        following = self.blocks(offset)
+        while True:
+            *whole, rest = rest.split(self.newline)
+            yield from (line.decode(errors="replace") for line in whole)
+            if (more := next(following, None)) is None:
+                break
+            rest += more
+        if rest:
+            yield rest.decode(errors="replace")
+
+    def _index_past(self, wanted_line: int) -> None:
+        layout = self.layout
+        if layout.line_count is not None or layout.marks[-1].line >= wanted_line:
+            return
+        with layout.lock:
+            line, offset = layout.marks[-1]
+            stop = offset + _INDEX_AHEAD
+            while offset < min(stop, self.size):
+                data, offset = self._decoded(offset, BLOCK)
+                line += count_line_ends(data, self.newline)
+                layout.marks.append(Mark(line, offset))
+                if offset >= self.size:
+                    layout.line_count = line + (not data.endswith(self.newline))
+                if line <= wanted_line:
+                    stop = offset + _INDEX_AHEAD
+                if len(layout.marks) % 256 == 0:
+                    check_wanted()
 
     def known_lines(self) -> int | None:
-        line, column, offset = self.layout.marks[-1]
-        return line + bool(column) if offset >= self.size else None
+        return self.layout.line_count
 
     def count_lines(self) -> int:
-        self.seek(sys.maxsize, 0)
-        return self.known_lines() or 0
+        self._index_past(sys.maxsize)
+        return self.layout.line_count or 0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from readroom.errors import Refusal
 from readroom.formats.text.blocks import Text
 from readroom.formats.text.encodings import utf8_boundary
+from readroom.processes.queues import check_wanted
 from readroom.units import counted
 
 
@@ -18,20 +19,25 @@ class Page(NamedTuple):
 
 
 def _from(text: Text, line: int, column: int) -> tuple[bytes, int]:
-    """The rest of the block that holds a position, and the offset of the next block."""
-    mark = text.seek(line, column)
-    data, offset = text.block(mark.offset)
-    skipped = column - mark.column
-    if line > mark.line:
-        parts = data.split(text.newline, min(line - mark.line, len(data)))
-        data, skipped = parts[-1] if len(parts) > line - mark.line else b"", column
-    if not data and offset >= text.size and line >= max(text.count_lines(), 1):
+    """The rest of the block that holds a position, and the offset of the next block. Both count from 0."""
+    data, offset = text.from_line(line)
+    if line and not data and offset >= text.size and line >= text.count_lines():
         raise Refusal(f"offset {line + 1} is past the end: the file has {counted(text.count_lines(), 'line')}.")
-    if skipped:
+    skipped, widths = column, text.layout.widths
+    while skipped:
         characters = data.decode(errors="replace")
-        if skipped >= len(characters) or text.newline.decode() in characters[:skipped]:
+        if text.newline.decode() in characters[:skipped] or (skipped >= len(characters) and offset >= text.size):
             raise Refusal(f"column {column + 1} is past the end of line {line + 1}.")
-        data = characters[skipped:].encode()
+        if skipped < len(characters):
+            return characters[skipped:].encode(), offset
+        skipped -= len(characters)
+        while offset in widths and widths[offset][0] <= skipped:
+            skipped, offset = skipped - widths[offset][0], widths[offset][1]
+        check_wanted()
+        data, end = text.block(offset)
+        if text.newline not in data and end < text.size:
+            widths[offset] = len(data.decode(errors="replace")), end
+        offset = end
     return data, offset
 
 

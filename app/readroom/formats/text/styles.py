@@ -8,7 +8,6 @@ from readroom import limits
 from readroom.errors import Refusal, Unreadable
 from readroom.formats.text.blocks import Text
 from readroom.formats.text.encodings import Encoding
-from readroom.processes.event_loop import leave_loop
 
 LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR", "mixed": "mixed", "": "none"}
 
@@ -50,15 +49,13 @@ def _narrowed(encoding: Encoding, text: str) -> Encoding:
     """GBK is detected as its superset, and a program that reads GBK would choke on what only that can hold."""
     if encoding.codec != "gb18030":
         return encoding
-    plain = text.replace("€", "")  # Windows has it in GBK.
-    return encoding._replace(codec="gbk") if plain.encode("gbk", "replace") == plain.encode("gb18030") else encoding
+    return encoding._replace(codec="gbk") if text.encode("gbk", "replace") == text.encode("gb18030") else encoding
 
 
 def style_of(text: Text, *, thorough: bool = False) -> Style:
     """Judged by the start, and by as much of the rest as has been read."""
     head, offset = text.block(text.start)
     if (thorough or b"\n" not in head) and offset < text.size:
-        leave_loop()
         head += text.block(offset, limits.BODY_BYTES)[0]
     characters = head.decode(errors="replace")
     return Style(_narrowed(text.layout.encoding, characters), line_end_of(characters))
@@ -70,14 +67,14 @@ def _own_codes(data: bytes, characters: str, encoding: Encoding) -> dict[str, by
         usual = character.encode(encoding.codec, "replace")
         stored = data[offset : offset + len(usual)]
         if stored != usual:
-            stored = codes[character] = b"\x80" if character == "€" and stored[:1] == b"\x80" else stored
+            codes[character] = stored
         offset += len(stored)
     return codes
 
 
-def decode_for_change(data: bytes, label: str) -> tuple[str, Style]:
+def decode_for_change(data: bytes, label: str, named_encoding: str | None = None) -> tuple[str, Style]:
     """The text of a file, if storing it again gives the same bytes."""
-    text = Text.of(data)
+    text = Text.of(data, named_encoding)
     characters = text.whole().decode(errors="replace")
     style = Style(_narrowed(text.layout.encoding, characters), line_end_of(characters))
     encoding = style.encoding
@@ -89,5 +86,5 @@ def decode_for_change(data: bytes, label: str) -> tuple[str, Style]:
             return characters, style
     raise Unreadable(
         f"{label} has bytes that are not valid {encoding.codec}, and an edit would alter them. "
-        "Replace the whole file instead."
+        "Give its encoding, or replace the whole file."
     )
