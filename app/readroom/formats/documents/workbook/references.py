@@ -1,0 +1,93 @@
+"""Cell references in A1 style. Rows and columns count from 1."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+
+_CORNER = re.compile(r"\$?([A-Za-z]{0,3})\$?([0-9]{0,9})")
+# Strings, quoted sheet names and the brackets of a table's columns are matched only to be passed over.
+_IN_FORMULA = re.compile(
+    r"""
+    "[^"]*+" | '[^']*+' | \[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*+\])*+\]
+    | (?<![\w.$]) (?P<reference>
+        \$?[A-Z]{1,3}\$?[0-9]{1,7} | \$?[A-Z]{1,3}:\$?[A-Z]{1,3} | \$?[0-9]{1,7}:\$?[0-9]{1,7}
+    ) (?![\w.(\[!])
+    """,
+    re.VERBOSE,
+)
+_COORDINATE = re.compile(r"(\$?(?:[A-Z]+|[0-9]+))")
+
+
+class Area(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    def __str__(self) -> str:
+        first, last = cell_name(self.top, self.left), cell_name(self.bottom, self.right)
+        return first if first == last else f"{first}:{last}"
+
+
+@lru_cache(LAST_COLUMN)
+def column_letters(column: int) -> str:
+    letters = ""
+    while column > 0:
+        column, remainder = divmod(column - 1, 26)
+        letters = chr(ord("A") + remainder) + letters
+    return letters
+
+
+@lru_cache(LAST_COLUMN)
+def column_number(letters: str) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row}"
+
+
+def parse_area(text: str) -> Area:
+    """The area of "B2", "B2:D9", "B:D" or "2:9"."""
+    start, _, end = text.strip().partition(":")
+    first, last = _CORNER.fullmatch(start), _CORNER.fullmatch(end or start)
+    if not start or not first or not last:
+        raise ValueError("not a cell reference")
+    top, bottom = sorted((int(first[2] or 1), int(last[2] or LAST_ROW)))
+    left, right = sorted((column_number(first[1] or "A"), column_number(last[1]) or LAST_COLUMN))
+    return Area(top, left, bottom, right)
+
+
+class SharedFormula:
+    """A formula that is stored once, for one cell, and stands in others with its relative references moved."""
+
+    def __init__(self, text: str, row: int, column: int) -> None:
+        self._pieces: list[str] = []
+        self._rows: list[tuple[int, int]] = []  # The index of a piece, and its distance from the cell.
+        self._columns: list[tuple[int, int]] = []
+        end = 0
+        for match in _IN_FORMULA.finditer(text):
+            if not match["reference"]:
+                continue
+            self._pieces.append(text[end : match.start()])
+            end = match.end()
+            for piece in _COORDINATE.split(match[0]):
+                if piece.isdigit():
+                    self._rows.append((len(self._pieces), int(piece) - row))
+                elif piece.isalpha() and column_number(piece) <= LAST_COLUMN:
+                    self._columns.append((len(self._pieces), column_number(piece) - column))
+                self._pieces.append(piece)
+        self._pieces.append(text[end:])
+
+    def at(self, row: int, column: int) -> str:
+        pieces = self._pieces.copy()
+        for index, distance in self._rows:
+            pieces[index] = str((row + distance - 1) % LAST_ROW + 1)
+        for index, distance in self._columns:
+            pieces[index] = column_letters((column + distance - 1) % LAST_COLUMN + 1)
+        return "".join(pieces)

@@ -1,0 +1,33 @@
+"""The formats of which only stored values are read, by calamine: those of Excel 95 and before."""
+
+import io
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CellError as CalamineCellError
+
+from readroom.formats.documents.document import encrypted
+from readroom.formats.documents.workbook.model import CellError, Sheet, Style, Workbook
+from readroom.formats.documents.workbook.number_formats import NumberFormat
+
+_LEFT_OUT = "formulas, number formats, merges, comments, drawings and the marks of hidden rows, in this format"
+
+
+def read_values(data: bytes) -> Workbook:
+    workbook, style = Workbook(left_out=[_LEFT_OUT]), Style(NumberFormat())
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for index, about in enumerate(book.sheets_metadata):
+            sheet = Sheet(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+            workbook.sheets.append(sheet)
+            cells = book.get_sheet_by_index(index, load_merged_cells=False)
+            for row, values in enumerate(cells.to_python(skip_empty_area=False, preserve_errors=True), 1):
+                for column, value in enumerate(values, 1):
+                    if isinstance(value, CalamineCellError):
+                        sheet.columns[column].add(row, CellError(value.value), style)
+                    elif value != "":
+                        sheet.columns[column].add(row, float(value) if type(value) is int else value, style)
+    except PasswordError:
+        raise encrypted() from None
+    except CalamineError as error:
+        raise ValueError("calamine cannot read it") from error
+    return workbook

@@ -1,0 +1,1 @@
+"""Office Open XML workbooks: .xlsx, .xlsm, .xltx and .xltm."""
