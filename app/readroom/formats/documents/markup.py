@@ -1,10 +1,12 @@
 """The few marks that every converter writes the same way: plain Markdown, for a model and for literal search."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from readroom.formats.documents.symbol_fonts import FIRST_CODE, GLYPHS
 
+UNKNOWN_SYMBOL = "\ufffd"
 _RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True)) | {sign: sign for sign in " ®™℠©°*†‡′″"}
 _LOWERED = dict(zip("0123456789+-−–=()aehijklmnoprstuvx ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ ", strict=True))
 _RAISED |= dict(zip("abcdefghjklmoprstuvwxyz", "ᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True))
@@ -17,6 +19,8 @@ _SYMBOLS = {
 
 
 def raised(text: str) -> str:
+    if text.strip() in ("st", "nd", "rd", "th"):  # Office raises these as one types, and people search for "21st".
+        return text
     return _shifted(text, _RAISED, "^(")
 
 
@@ -38,6 +42,15 @@ def hidden(text: str) -> str:
     return _enclosed(text, "[hidden: ", "]")
 
 
+def placeholder(text: str) -> str:
+    """The prompt that an unfilled control shows, which must not pass for its value."""
+    return _enclosed(text, "[placeholder: ", "]")
+
+
+def checkbox(checked: bool) -> str:
+    return "☒" if checked else "☐"
+
+
 def _enclosed(text: str, opening: str, closing: str) -> str:
     """Spaces at either end stay outside the marks."""
     core = text.strip()
@@ -56,6 +69,11 @@ def picture(description: str = "") -> str:
     return f"[picture: {description}]" if description else "[picture]"
 
 
+def embedded_object(description: str = "") -> str:
+    description = one_line(description)
+    return f"[embedded object: {description}]" if description else "[embedded object]"
+
+
 def link(text: str, address: str) -> str:
     """The address is not repeated if the text shows it."""
     if not address or text.strip().rstrip("/") in (address.rstrip("/"), address.removeprefix("mailto:")):
@@ -66,6 +84,13 @@ def link(text: str, address: str) -> str:
 def comment(author: str, text: str) -> str:
     author, text = one_line(author), one_line(text)
     return f"{{>>{author}: {text}<<}}" if author else f"{{>>{text}<<}}"
+
+
+def commenter(author: str, *, is_reply: bool, is_resolved: bool) -> str:
+    """Replies follow the comment that they answer, and it alone says that the thread is resolved."""
+    if is_reply:
+        return f"{author} (reply)"
+    return f"{author} (resolved)" if is_resolved else author
 
 
 def table_row(cells: Iterable[str]) -> str:
@@ -91,3 +116,11 @@ def symbol_text(font: str, text: str) -> str:
     """What `text` looks like in this font. In an ordinary font, that is the text itself."""
     symbols = _SYMBOLS.get(font.lower())
     return text.translate(symbols) if symbols else text
+
+
+def coded_symbol(font: str, hexadecimal: str) -> str:
+    """A character that is stored as its code in a font. One that only the font itself knows is U+FFFD."""
+    if not re.fullmatch("[0-9A-Fa-f]{1,5}", hexadecimal):
+        return UNKNOWN_SYMBOL
+    character = symbol_text(font, chr(int(hexadecimal, 16)))
+    return UNKNOWN_SYMBOL if unicodedata.category(character) in ("Co", "Cs", "Cc") else character

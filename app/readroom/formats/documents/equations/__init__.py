@@ -1,0 +1,1 @@
+"""Equations as LaTeX, from Office's notation (omml) and from OpenDocument's (mathml)."""

@@ -1,0 +1,70 @@
+"""The pieces of LaTeX that both notations need. Signs like π and ≤ stay as they are seen, so a search finds them."""
+
+import re
+from collections.abc import Iterable
+
+_ESCAPES = str.maketrans(
+    {sign: "\\" + sign for sign in "{}%&#$_"}
+    | {"\\": r"\backslash ", "^": r"\^{}", "~": r"\sim "}
+    | dict.fromkeys("\u2061\u2062\u2063\u200b", "")
+)
+_FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan|cot)h|cot|sec|csc|log|ln|lg|exp|lim|min|max|det|gcd")
+_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+OPERATORS = {
+    "∑": r"\sum", "∏": r"\prod", "∐": r"\coprod", "∫": r"\int", "∬": r"\iint", "∭": r"\iiint", "∮": r"\oint",
+    "⋃": r"\bigcup", "⋂": r"\bigcap", "⋁": r"\bigvee", "⋀": r"\bigwedge",
+}  # fmt: skip
+ACCENTS = {
+    sign: command
+    for signs, command in {
+        "\u0302^ˆ": "hat", "\u0303~˜": "tilde", "\u0304\u0305¯‾": "bar", "\u0307˙": "dot", "\u0308¨": "ddot",
+        "\u20db": "dddot", "\u0301´": "acute", "\u0300`": "grave", "\u0306˘": "breve", "\u030cˇ": "check",
+        "\u20d7": "vec", "\u20d6": "overleftarrow", "\u20e1": "overleftrightarrow", "⏞": "overbrace", "⏟": "underbrace",
+    }.items()
+    for sign in signs
+}  # fmt: skip
+
+
+def escaped(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def command(name: str, *arguments: str) -> str:
+    return "\\" + name + "".join(f"{{{argument}}}" for argument in arguments)
+
+
+def function_name(name: str) -> str:
+    return "\\" + name if _FUNCTION.fullmatch(name) else name
+
+
+def sequence(parts: Iterable[str]) -> str:
+    """A letter that follows a command must not become part of its name."""
+    result: list[str] = []
+    for part in filter(None, parts):
+        if result and part[0].isalpha() and _ENDS_IN_COMMAND.search(result[-1]):
+            result.append(" ")
+        result.append(part)
+    return "".join(result)
+
+
+def scripts(base: str, below: str = "", above: str = "") -> str:
+    if len(base) != 1 and not _ENDS_IN_COMMAND.match(base):
+        base = f"{{{base}}}"
+    return base + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
+
+
+def stacked(base: str, mark: str, *, above: bool) -> str:
+    """An accent, a brace or a limit, right above or below its base."""
+    if mark in ACCENTS:
+        return command(ACCENTS[mark], base)
+    if _ENDS_IN_COMMAND.match(base):
+        return scripts(base, above=mark) if above else scripts(base, below=mark)
+    return command("overset" if above else "underset", mark, base)
+
+
+def root(base: str, degree: str = "") -> str:
+    return command(f"sqrt[{degree}]" if degree else "sqrt", base)
+
+
+def matrix(rows: Iterable[Iterable[str]]) -> str:
+    return r"\begin{matrix}" + r" \\ ".join(" & ".join(row) for row in rows) + r"\end{matrix}"

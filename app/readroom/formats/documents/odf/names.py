@@ -1,0 +1,17 @@
+"""OpenDocument's namespaces, as lxml spells them."""
+
+_OASIS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
+
+OFFICE = _OASIS % "office"
+TEXT = _OASIS % "text"
+STYLE = _OASIS % "style"
+TABLE = _OASIS % "table"
+DRAW = _OASIS % "drawing"
+FORM = _OASIS % "form"
+CHART = _OASIS % "chart"
+FO = _OASIS % "xsl-fo-compatible"
+SVG = _OASIS % "svg-compatible"
+XLINK = "{http://www.w3.org/1999/xlink}"
+XML = "{http://www.w3.org/XML/1998/namespace}"
+LIBREOFFICE = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}"
+FIELD = "{urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0}"
