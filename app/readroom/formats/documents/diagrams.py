@@ -17,7 +17,7 @@ def diagram_text(package: Package, part_name: str) -> str:
     below = _hierarchy(model)
     has_parent = {name for names in below.values() for name in names}
     # Points that no root leads to come last, so that a broken hierarchy loses no text.
-    waiting = [(name, 0) for name in reversed(sorted(points, key=has_parent.__contains__))]
+    waiting = [(name, 0) for name in sorted(points, key=has_parent.__contains__)[::-1]]
     lines = ["[diagram]"]
     while waiting:
         name, depth = waiting.pop()
