@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from readroom.formats.containers.member import Member
+from readroom.formats.text.encodings import decode
 from readroom.names import joined
 
 _DRIVE = re.compile(r"\A(//[?.]/)?[A-Za-z]:/")
@@ -50,13 +51,7 @@ def _relative(path: str) -> str:
     return "/".join(name for name in path.split("/") if name not in ("", ".", ".."))
 
 
-def is_utf8(name: bytes) -> bool:
-    return name.decode(errors="ignore").encode() == name
-
-
 def guessed_names(names: list[bytes]) -> list[str]:
     """Names in one unknown code page. They are decoded together, as one alone is too short to tell."""
-    from readroom.formats.text.encodings import decode
-
     lines = decode(b"\n".join(re.sub(rb"[\x00-\x1f]", b" ", name) for name in names)).split("\n")
     return lines if len(lines) == len(names) else [name.decode(errors="replace") for name in names]

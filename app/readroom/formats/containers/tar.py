@@ -13,9 +13,10 @@ from typing import BinaryIO, cast
 from readroom.errors import Unreadable
 from readroom.formats.containers.compression import after_padding, decompressed, is_compressed
 from readroom.formats.containers.member import Member
-from readroom.formats.containers.paths import distinct, guessed_names, is_utf8
+from readroom.formats.containers.paths import distinct, guessed_names
 from readroom.formats.containers.streams import CHUNK, cut_short, refusing, span, stream
 from readroom.formats.documents.document import damaged
+from readroom.formats.text.charsets import is_utf8
 from readroom.limits import MB
 
 _BLOCK = tarfile.BLOCKSIZE

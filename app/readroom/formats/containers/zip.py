@@ -17,9 +17,10 @@ from isal import igzip_lib, isal_zlib
 from readroom.errors import Unreadable
 from readroom.formats.containers.compression import Decompressor, drained, zstd_decompressor
 from readroom.formats.containers.member import Member
-from readroom.formats.containers.paths import distinct, guessed_names, is_utf8
+from readroom.formats.containers.paths import distinct, guessed_names
 from readroom.formats.containers.streams import refusing, span, stream
 from readroom.formats.documents.document import damaged, encrypted
+from readroom.formats.text.charsets import is_utf8
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNIX = 3
