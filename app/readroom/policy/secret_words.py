@@ -1,0 +1,210 @@
+"""Judging a setting by its words: whether its name promises a secret, and whether its value could be one."""
+
+import re
+from enum import Enum, auto
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from readroom.policy.secret_rules import TRAILERS
+
+MASK = b"[secret]"
+
+
+@cache
+def regex(pattern: str) -> re.Pattern[bytes]:
+    """Compiles on first use, since most patterns are never needed and all would slow the server's start."""
+    return re.compile(pattern.encode())
+
+
+class Needs(Enum):
+    """What a value must be to count as a secret under some name."""
+
+    ANYTHING = auto()
+    GENERATED = auto()
+    LONG_GENERATED = auto()
+
+
+class Name(NamedTuple):
+    kind: str
+    needs: Needs
+    letters: bytes
+
+
+_PASSWORD = (
+    r"\w*(?:password|passwd|passphrase|passwort)|passcode|(?:db|ssh|smtp|require|key|store|user|admin|root)?pass"
+)
+_SHORT_PASSWORD = r"(?:db)?pwd|(?:root|bind)?pw|psk|masterauth"
+_SECRET_KEY = (
+    r"(?:api|app|access|account|auth|secret|private|master|encryption|signing|license|shared|subscription|admin"
+    r"|loggedin|nonce|hmac|jwt)(?:key|salt)$"
+)
+_SECRET_TOKEN = r"(?:api|access|auth|bearer|refresh|bot|secret|private|admin|personal|deploy|github|gitlab|slack)token$"
+# A word earlier in a name that makes it a flag, a label or the name of something else.
+_ABOUT = (
+    r"is|has|show|hide|use|ask|prompt|allow|enable|require|requires|forgot|forgotten|change|reset|invalid|incorrect"
+    r"|wrong|missing|enter|confirm|label|lbl|field|param|attr|attribute|prop|column|col|header|err|error|msg|message"
+    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get"
+)
+_PLAIN_KEY = (
+    r"primary|foreign|sort|partition|cache|row|object|s3|idempotency|routing|host|gpg|lookup|storage|translation|map"
+    r"|hash|unique|index|dedup|project|issue|page|next|continuation|pagination|sync|cancel|client|request|meta"
+)
+_NOT_A_PASSWORD = (
+    r"first|second|last|next|single|one|two|multi|render|low|high|band|by|proxy|fastcgi|uwsgi|scgi|grpc|old"
+)
+_ABOUT_AFTER = (
+    r"url|uri|file|path|dir|id|ids|name|names|type|len|length|size|min|max|count|ttl|expiry|expires|expiration|header"
+    r"|field|env|var|arn|ref|hash|prefix|suffix|regex|pattern|endpoint|format|version|algorithm|sha|sha256|fingerprint"
+)
+
+
+@lru_cache(maxsize=4096)
+def judge_name(name: bytes) -> Name | None:
+    words = [word.lower() for word in regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
+    letters = b"".join(words)
+    while words and regex(f"{TRAILERS}|b").fullmatch(words[-1]):
+        words.pop()
+    # Only the last part of a dotted name says what it is about: `error.mail.password` is still a password.
+    own = {word.lower() for word in regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name.rpartition(b".")[2])}
+    for end in range(len(words), max(len(words) - 3, 0), -1):
+        if regex(_ABOUT_AFTER).fullmatch(words[end - 1]):
+            return None
+        if judged := _judge_words(words[:end], name.isupper()):
+            kind, needs = judged
+            is_about = any(regex(_ABOUT).fullmatch(word) for word in words[: end - 1] if word in own)
+            if is_about and kind != "password":
+                return None
+            if needs is Needs.ANYTHING and (is_about or end < len(words)):
+                needs = Needs.GENERATED
+            return Name(kind, needs, letters)
+    return None
+
+
+def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
+    last, joined = words[-1], b"".join(words)
+    previous = words[-2] if len(words) > 1 else b""
+    if last in (b"pass", b"pwd", b"pw"):
+        if regex(_NOT_A_PASSWORD).fullmatch(previous):
+            return None
+        return "password", Needs.ANYTHING
+    if regex(f"{_PASSWORD}|{_SHORT_PASSWORD}").fullmatch(last):
+        return "password", Needs.ANYTHING
+    if last.endswith(b"secret"):
+        return "secret", Needs.ANYTHING
+    if regex(_SECRET_KEY).search(joined):
+        return "key", Needs.ANYTHING
+    if regex(_SECRET_TOKEN).search(joined):
+        return "token", Needs.ANYTHING
+    if joined.endswith(b"clientkey"):
+        return "key", Needs.LONG_GENERATED
+    if regex(_PLAIN_KEY).fullmatch(previous):
+        return None
+    if last.endswith(b"token"):
+        return "token", Needs.GENERATED
+    if last in (b"auth", b"credential", b"credentials"):
+        return "credentials", Needs.GENERATED
+    if last in (b"key", b"salt", b"presharedkey"):
+        return "key", Needs.GENERATED if upper and previous else Needs.LONG_GENERATED
+    return None
+
+
+_REFERENCE = (
+    r"(?s).*(?:\$\{|\$\(|\{\{|\{%|<%|<\?|#\{|%\(\w+\)|%\{|\[secret\]|\$env:).*|\$[A-Z_][A-Z0-9_]*|\$[a-z_][A-Za-z_]*[0-9]?|\$[0-9]"
+    r"|%\w+%|%[\w.()]+%|@\w+@|__\w+__|.*(?:%[svqr]\b|\{[\w.\[\]!:()]*\}).*|<.*>|&lt;.*|\[[A-Za-z _-]*\]|\(.*\)|:[a-z_]+"
+    r"|(?:op|vault|env|file|ref\+\w+|secret|ssm|arn|classpath):.*|ENC[\[(].*|\$ANSIBLE_VAULT.*"
+    r"|(?:~|\.\.?|/(?:run|etc|var|home|usr|opt|tmp|path|dev|mnt|srv|app|root|bin|Users))/.*|[A-Za-z]:\\.*|[a-z+]+://.*"
+    r"|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|html|php|js|py|png|svg)"
+)
+_PLACEHOLDER = (
+    r"(?is)[\W_]*|[x*.#_ -]+|.*(?:xxxxx|\*\*\*|\.\.\.|\xe2\x80[\xa2\xa6]|redacted|placeholder).*"
+    r"|(?:.*[\W_])?(?:your|insert|replace|enter)(?:[\W_].*|pass.*|api.*|secret.*|token.*|me)|.*[\W_]here"
+    r"|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|n/a|todo|tbd|fixme|required|optional|enabled"
+    r"|disabled|auto|hidden|masked|filtered|str|string|bytes|bool|boolean|int|integer|number|text|any|object|value"
+    r"|include|omit|same-origin|inherit|read|write|(?-i:CHANGE_?ME)"
+)
+_SECRET_WORD = r"(?i)pass(?:w|phrase|\b)|pwd|secret|token|key|credential|auth"
+
+
+def is_placeholder(value: bytes) -> bool:
+    """Whether the value stands for a secret that is kept elsewhere, or for none."""
+    head = value[:200]
+    if len(value) > len(head):
+        return MASK in value or bool(regex(r"\$\{|\{\{|ENC\[|\$ANSIBLE_VAULT").match(head))
+    if regex(r"[!-~]{24}").match(value.replace(b" ", b"")) and _is_noise(value):
+        return MASK in value
+    if not value.isascii() and not regex(r"\xe2\x80[\xa2\xa6]").search(value) and not regex(r"[!-~]").search(value):
+        return False
+    return bool(regex(_REFERENCE).fullmatch(value) or regex(_PLACEHOLDER).fullmatch(value))
+
+
+def _is_noise(value: bytes) -> bool:
+    """Whether it is drawn from the whole keyboard, as WordPress's salts are, and so may hold `${` by chance."""
+    symbols = set(regex(r"[^\w\s]").findall(value))
+    return len(symbols) >= 7 and len(b"".join(regex(r"[a-z]{4,}|[A-Z]{4,}").findall(value))) < len(value) * 0.35
+
+
+def is_wordy(value: bytes) -> bool:
+    """Whether it is made mostly of words, as a name in code is and a generated value is not."""
+    head = value[:200]
+    in_words = sum(map(len, regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z0-9])|[_ ./:-]").findall(head)))
+    if regex(r"[0-9]").search(head):
+        return in_words >= len(head) * 0.8 and bool(regex(r"[_ ./:-]|[a-z]{3}[A-Z][a-z]{3}").search(head))
+    return in_words >= len(head) * 0.75
+
+
+def is_generated(value: bytes) -> bool:
+    """Whether it looks made to be a secret: letters with digits or signs, or letters that form no words."""
+    if (
+        len(value) < 6
+        or not regex(r"[A-Za-z]").search(value)
+        or regex(r"[\s\x80-\xff]|^0x[0-9a-fA-F_]{1,16}\w?$").search(value)
+    ):
+        return False
+    if regex(r"[A-Za-z0-9][!@#$%^&*]").search(value):
+        return not regex(r"[\\(\[]").search(value) or _is_noise(value)
+    return not is_wordy(value) and (len(value) >= 20 or bool(regex(r"[0-9]").search(value)))
+
+
+def is_prose(value: bytes) -> bool:
+    """Whether it reads as a label or a sentence. A passphrase is in lower case, and not about passwords."""
+    if regex(
+        r"Pass(?:word|wort|phrase|ord)|Contrase\S+a|Senha|Wachtwoord|Kennwort|Secret|Token|Has..o|Heslo"
+    ).fullmatch(value):
+        return True
+    if not value.isascii() and not regex(r"[0-9_@#$]").search(value):
+        return b" " in value or not regex(r"[a-z]").search(value) or value[:1].isupper()
+    if b" " not in value:
+        return bool(regex(r"[A-Za-z]+:").fullmatch(value))
+    if _is_noise(value):
+        return False
+    return bool(
+        regex(r"^[A-Z][a-z]* [^0-9]*$|[a-z][.:?]\s*$|, |\b(?:the|an?|to|of|for|if|or|not|must|be)\s").search(value)
+        or regex(r"(?i)\b(?:password|token|key)\b").search(value)
+    )
+
+
+def names_something(value: bytes) -> bool:
+    """Whether it is itself the name of a secret, like `DB_PASSWORD` or `X-Api-Key`."""
+    return bool(
+        regex(r"[A-Za-z_][A-Za-z_.:/-]*").fullmatch(value)
+        and regex(_SECRET_WORD).search(value)
+        and regex(r"[A-Z]_[A-Z]|^X-|^x-|[a-z][.:/][a-z]|^[A-Z]+$|^_").search(value)
+    )
+
+
+def could_be_secret(name: Name, value: bytes) -> bool:
+    """Whether a literal value is a secret under this name."""
+    if len(value) < 3 or is_placeholder(value):
+        return False
+    if name.needs is Needs.ANYTHING:
+        if name.kind != "password" and value.lower().replace(b"-", b"") == b"changeme":
+            return False
+        return not is_prose(value[:200]) and not names_something(value[:200])
+    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|-----)").match(value):
+        return False
+    if name.needs is Needs.GENERATED:
+        return is_generated(value[:200])
+    is_uuid = regex(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch(value)
+    if name.letters == b"key" and (is_uuid or len(value) < 32):
+        return False
+    return bool(regex(r"(?:base64:)?[\w+/=-]{16,}").fullmatch(value)) and is_generated(value[:200])
