@@ -28,7 +28,7 @@ def test_a_new_line_longer_than_a_result_shows_whole_over_several(server, owner)
     line = " ".join(f"é{number}" for number in range(20_000))
     pages = owner.pages("get_history", change=owner.call("write_file", path="a.txt", content=line).change)
     assert all(len(page.text.encode()) <= limits.RESULT_BYTES for page in pages)
-    assert side([page.text for page in pages], "+") == [line]
+    assert side([page.text.partition("\n")[2] for page in pages], "+") == [line]
 
 
 @given(st.dictionaries(st.integers(0, 999), st.sampled_from(["", "new", "长" * 900, "a b"]), min_size=1, max_size=30))
