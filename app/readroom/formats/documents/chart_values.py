@@ -1,24 +1,24 @@
-"""A chart's stored numbers as text: every digit is kept, and dates and percentages read as such."""
+"""A chart's stored numbers, written as the cells of a sheet are: no digit is lost, and a date reads as a date."""
 
-import re
-from datetime import datetime, timedelta
-from decimal import Decimal
-
-_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+from collections.abc import Callable
+from functools import lru_cache
 
 
-def value_text(stored: str, format_code: str, from_1904: bool) -> str:
-    try:
-        number = Decimal(f"{float(stored):.15g}")
-    except ValueError:
-        return stored
-    if not number.is_finite():
-        return stored
-    code = _LITERALS.sub("", format_code).lower().replace("general", "")
-    if "%" in code:
-        return f"{(number * 100).normalize():f}%"
-    if re.search("[ymdhs]", code) and 0 <= number < 2_900_000:
-        moment = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
-        moment += timedelta(seconds=round(number * 86400))
-        return moment.isoformat(" ").removesuffix(" 00:00:00")
-    return f"{number:f}"
+@lru_cache(maxsize=64)
+def value_writer(format_code: str, from_1904: bool) -> Callable[[str], str]:
+    # The workbook package reads charts too, so it cannot be imported while this module is.
+    from readroom.formats.documents.workbook.cell_text import cell_text
+    from readroom.formats.documents.workbook.model import Style
+    from readroom.formats.documents.workbook.number_formats import NumberFormat
+
+    number_format = NumberFormat(format_code or "General", from_1904)
+    style = Style(number_format)
+
+    def write(stored: str) -> str:
+        try:
+            number = float(stored)
+        except ValueError:
+            return stored
+        return cell_text(number_format.moment(number) if number_format.is_temporal else number, style)
+
+    return write

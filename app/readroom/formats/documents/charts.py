@@ -1,11 +1,12 @@
 """A chart as text: its kind, its titles, and its data as a table. Office keeps a copy of the data in the chart."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from readroom.formats.documents import markup
-from readroom.formats.documents.chart_values import value_text
+from readroom.formats.documents.chart_values import value_writer
 from readroom.formats.documents.package import (
     Element,
     Package,
@@ -32,53 +33,53 @@ _TRENDS = {"exp": "exponential", "log": "logarithmic", "movingAvg": "moving aver
 _AXES = {"catAx": "Category axis", "dateAx": "Category axis", "valAx": "Value axis", "serAx": "Series axis"}
 
 
-class Column(NamedTuple):
+class _Column(NamedTuple):
     heading: str
     points: Points
 
 
-class Series(NamedTuple):
+class _Series(NamedTuple):
     kind: str
     name: str
-    keys: list[Column]  # Categories, outermost first, or X values.
-    values: list[Column]  # Each is headed by what it adds to the series' name.
+    keys: list[_Column]  # Categories, outermost first, or X values.
+    values: list[_Column]  # Each is headed by what it adds to the series' name.
 
 
-def chart_text(package: Package, part_name: str) -> str:
-    return _Chart(package, part_name).text()
+def chart_text(package: Package, part_name: str, left_out: Counter[str] | None = None) -> str:
+    return _Chart(package, part_name, Counter() if left_out is None else left_out).text()
 
 
-def chart_block(title: str, remarks: list[str], all_series: list[Series]) -> str:
+def _chart_block(title: str, remarks: list[str], all_series: list[_Series]) -> str:
     """Series that have the same categories share a table."""
     kinds = list(dict.fromkeys(series.kind for series in all_series))
     label = f"{' and '.join(kinds)} chart".strip()
-    tables: dict[object, list[Column]] = {}
+    tables: dict[object, list[_Column]] = {}
     for series in all_series:
         name = f"{series.name} ({series.kind})" if len(kinds) > 1 else series.name
         shared_by = tuple(tuple(key.points.items()) for key in series.keys)
         columns = tables.setdefault(shared_by, list(series.keys))
-        columns += [Column(f"{name} {column.heading}".strip(), column.points) for column in series.values]
+        columns += [_Column(f"{name} {column.heading}".strip(), column.points) for column in series.values]
     heading = f"[{label}: {title}]" if title else f"[{label}]"
     return "\n\n".join(filter(None, ["\n".join([heading, *remarks]), *map(_table, tables.values())]))
 
 
-def _table(columns: list[Column]) -> str:
+def _table(columns: list[_Column]) -> str:
     indexes = sorted({index for column in columns for index in column.points})
     rows = [[column.points.get(index, "") for column in columns] for index in indexes]
     return markup.table([[column.heading for column in columns], *rows]) if rows else ""
 
 
 class _Chart:
-    def __init__(self, package: Package, part_name: str) -> None:
+    def __init__(self, package: Package, part_name: str, left_out: Counter[str]) -> None:
         self._root = package.xml(part_name)
-        self._reader = TextReader(package, part_name)
+        self._reader = TextReader(package, part_name, left_out)
         setting = child(self._root, "date1904")
         self._from_1904 = setting is not None and is_true(setting, "val", default=True)
         self._plot_area = child(self._root, "chart", "plotArea")
         self._remarks: list[str] = []
 
     def text(self) -> str:
-        all_series = []
+        all_series: list[_Series] = []
         for item in () if self._plot_area is None else self._plot_area:
             name = local_name(item)
             if name.endswith("Chart"):
@@ -88,7 +89,7 @@ class _Chart:
                 all_series += self._newer_series(item)
             elif title := self._label(child(item, "title")):
                 self._remarks.append(f"{self._axis_name(item)}: {title}")
-        return chart_block(self._label(child(self._root, "chart", "title")), self._remarks, all_series)
+        return _chart_block(self._label(child(self._root, "chart", "title")), self._remarks, all_series)
 
     def _axis_name(self, axis: Element) -> str:
         if any(child(self._plot_area, kind) is not None for kind in ("scatterChart", "bubbleChart")):
@@ -103,28 +104,28 @@ class _Chart:
         typed = self._reader.text(child(source, "rich"))
         return markup.one_line(typed or " ".join(value.text or "" for value in source.iter("{*}v")))
 
-    def _series(self, element: Element, kind: str, position: int) -> Series:
+    def _series(self, element: Element, kind: str, position: int) -> _Series:
         name = self._label(element) or _reference(child(element, "tx")) or f"Series {position}"
         if child(element, "yVal") is None:
-            keys = [Column("Category", level) for level in self._levels(element, "cat", name)]
-            values = [Column("", level) for level in self._levels(element, "val", name)]
+            keys = [_Column("Category", level) for level in self._levels(element, "cat", name)]
+            values = [_Column("", level) for level in self._levels(element, "val", name)]
         else:
-            keys = [Column("X", level) for level in self._levels(element, "xVal", name)]
-            values = [Column("", level) for level in self._levels(element, "yVal", name)]
-            values += [Column("size", level) for level in self._levels(element, "bubbleSize", name)]
+            keys = [_Column("X", level) for level in self._levels(element, "xVal", name)]
+            values = [_Column("", level) for level in self._levels(element, "yVal", name)]
+            values += [_Column("size", level) for level in self._levels(element, "bubbleSize", name)]
         indexes = sorted({index for column in keys + values for index in column.points})
         for outer in keys[:-1]:
             _fill_down(outer.points, indexes)
         if labels := self._point_labels(element):
-            values.append(Column("label", labels))
+            values.append(_Column("label", labels))
         for trend in children(element, "trendline"):
             shape = attribute(child(trend, "trendlineType"), "val", "linear")
             texts = (_TRENDS.get(shape, shape), trend.findtext("{*}name"), self._label(child(trend, "trendlineLbl")))
             self._remarks.append(f"Trend line of {name}: {', '.join(filter(None, texts))}")
         for bars in children(element, "errBars"):
             for side in ("plus", "minus"):
-                values += [Column(f"error {side}", level) for level in self._levels(bars, side, name)]
-        return Series(kind, name, keys, values)
+                values += [_Column(f"error {side}", level) for level in self._levels(bars, side, name)]
+        return _Series(kind, name, keys, values)
 
     def _levels(self, series: Element, role: str, name: str) -> list[Points]:
         source = child(series, role)
@@ -156,7 +157,7 @@ class _Chart:
         for point in level.iterchildren("{*}pt"):
             text = (point[0].text if len(point) else point.text) or ""
             if format_code is not None:
-                text = value_text(text, point.get("formatCode", format_code), self._from_1904)
+                text = value_writer(point.get("formatCode", format_code), self._from_1904)(text)
             points[integer(point, "idx")] = text
         return points
 
@@ -172,7 +173,7 @@ class _Chart:
                 labels[index] = self._label(label).replace("[CELLRANGE]", labels.get(index, ""))
         return labels
 
-    def _newer_series(self, region: Element) -> Iterator[Series]:
+    def _newer_series(self, region: Element) -> Iterator[_Series]:
         """Waterfalls, treemaps and the other kinds that came with Office 2016 keep their data apart."""
         data = {item.get("id"): item for item in children(child(self._root, "chartData"), "data")}
         for position, element in enumerate(children(region, "series"), 1):
@@ -188,13 +189,13 @@ class _Chart:
                 for level in levels:
                     points = self._points(level, level.get("formatCode", "") if is_number else None)
                     if dimension.get("type") == "cat":
-                        keys.append(Column("Category", points))
+                        keys.append(_Column("Category", points))
                     elif dimension.get("type") != "entityId":
-                        values.append(Column("", points))
+                        values.append(_Column("", points))
             if totals := children(child(element, "layoutPr", "subtotals"), "idx"):
-                values.append(Column("is a total", {integer(total, "val"): "yes" for total in totals}))
+                values.append(_Column("is a total", {integer(total, "val"): "yes" for total in totals}))
             kind = element.get("layoutId", "")
-            yield Series(_KINDS.get(kind, kind), name, keys, values)
+            yield _Series(_KINDS.get(kind, kind), name, keys, values)
 
 
 def _kind(plot: Element) -> str:

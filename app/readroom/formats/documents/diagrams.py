@@ -1,6 +1,6 @@
 """SmartArt as a nested list."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from readroom.formats.documents import markup
 from readroom.formats.documents.package import Element, Package, child, children, integer
@@ -9,9 +9,9 @@ from readroom.formats.documents.text_bodies import TextReader
 _DEEPEST_INDENT = 20
 
 
-def diagram_text(package: Package, part_name: str) -> str:
+def diagram_text(package: Package, part_name: str, left_out: Counter[str]) -> str:
     model = package.xml(part_name)
-    reader = TextReader(package, part_name)
+    reader = TextReader(package, part_name, left_out)
     points = {point.get("modelId", ""): point for point in children(child(model, "ptLst"), "pt")}
     texts = {name: markup.one_line(reader.text(child(point, "t"))) for name, point in points.items()}
     below = _hierarchy(model)
@@ -36,7 +36,7 @@ def diagram_text(package: Package, part_name: str) -> str:
 
 def _hierarchy(model: Element) -> defaultdict[str, list[str]]:
     """The points under each point. The labels of the lines to and from a box stand on either side of it."""
-    below = defaultdict(list)
+    below: defaultdict[str, list[str]] = defaultdict(list)
     for link in sorted(children(child(model, "cxnLst"), "cxn"), key=lambda link: integer(link, "srcOrd")):
         if link.get("type", "parOf") == "parOf":
             below[link.get("srcId", "")] += [link.get(role, "") for role in ("parTransId", "destId", "sibTransId")]

@@ -42,12 +42,19 @@ def marked_block(label: str, text: str) -> str:
     return f"[{label}:\n{text}\n]" if "\n" in text else f"[{label}: {text}]"
 
 
+def omitted(left_out: Counter[str], noun: str, description: str = "") -> str:
+    """Count something that has no text, and return the mark that stands in its place."""
+    left_out[noun] += 1
+    description = markup.one_line(description)
+    return f"[{noun}: {description}]" if description else f"[{noun}]"
+
+
 class Drawing:
     def __init__(
         self, package: Package, part_name: str, left_out: Counter[str], fields: dict[str, str] | None = None
     ) -> None:
         self._package, self._part_name, self._left_out = package, part_name, left_out
-        self._reader = TextReader(package, part_name, fields)
+        self._reader = TextReader(package, part_name, left_out, fields)
 
     def text(self, element: Element, list_styles: Sequence[Element] = ()) -> str:
         name = local_name(element)
@@ -62,11 +69,11 @@ class Drawing:
             return self._chart(element)
         if name == "relIds":
             data = self._package.target(self._part_name, element.get(RELATIONSHIP + "dm", ""))
-            return diagram_text(self._package, data) if data else self._omitted("diagram")
+            return diagram_text(self._package, data, self._left_out) if data else omitted(self._left_out, "diagram")
         if name in ("oleObj", "control"):
-            return self._omitted("embedded object", element.get("name") or element.get("progId", ""))
+            return omitted(self._left_out, "embedded object", element.get("name") or element.get("progId", ""))
         if name == "contentPart":
-            return self._omitted("ink drawing")
+            return omitted(self._left_out, "ink drawing")
         if name == "AlternateContent":
             return next(filter(None, (self.text(alternative, list_styles) for alternative in element)), "")
         if name == "t":
@@ -79,11 +86,11 @@ class Drawing:
         description = attribute(properties, "descr") or attribute(properties, "title")
         if local_name(shape) == "pic":
             media = (_MEDIA[name] for item in shape.iter("{*}nvPr") for name in map(local_name, item) if name in _MEDIA)
-            text = self._omitted(next(media, "picture"), description)
+            text = omitted(self._left_out, next(media, "picture"), description)
         else:
             text = self._contents(shape, list_styles)
             if child(shape, "spPr", "blipFill") is not None:
-                text = _joined((self._omitted("picture", description), text))
+                text = _joined((omitted(self._left_out, "picture", description), text))
         address = self._reader.address(properties)
         if not text or not address:
             return text
@@ -92,16 +99,11 @@ class Drawing:
     def _contents(self, element: Element, list_styles: Sequence[Element]) -> str:
         return _joined(self.text(item, list_styles) for item in element)
 
-    def _omitted(self, noun: str, description: str = "") -> str:
-        self._left_out[noun] += 1
-        description = markup.one_line(description)
-        return f"[{noun}: {description}]" if description else f"[{noun}]"
-
     def _chart(self, reference: Element) -> str:
         part_name = self._package.target(self._part_name, reference.get(RELATIONSHIP + "id", ""))
         if not part_name:
-            return self._omitted("chart")
-        blocks = [chart_text(self._package, part_name)]
+            return omitted(self._left_out, "chart")
+        blocks = [chart_text(self._package, part_name, self._left_out)]
         for shapes in self._package.related(part_name, "chartUserShapes"):
             root = self._package.xml(shapes)
             etree.strip_elements(root, "{*}chart")  # A chart cannot hold another, and so not itself either.
@@ -122,7 +124,7 @@ class Drawing:
                 else:
                     text = self._reader.text(child(cell, "txBody"))
                     if child(cell, "tcPr", "blipFill") is not None:
-                        text = f"{self._omitted('picture')} {text}"
+                        text = f"{omitted(self._left_out, 'picture')} {text}"
                     cells.append(text)
             rows.append(cells)
         return markup.table(rows)

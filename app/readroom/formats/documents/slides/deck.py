@@ -1,24 +1,22 @@
 """What each format's reader makes of a presentation, and how that is written out."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from readroom.formats.documents import markup
+from readroom.formats.documents import blocks, markup
 from readroom.formats.documents.document import SLIDE, Document, Place
-from readroom.formats.documents.drawing import marked_block
+from readroom.formats.documents.drawing import marked_block, omitted
 from readroom.formats.documents.slides.geometry import Box
 from readroom.formats.documents.slides.reading_order import Block, in_reading_order
 from readroom.units import clipped, counted
 
-# Stands for the slide's number in text that many slides share. XML cannot hold this character.
-SLIDE_NUMBER = "\x01"
+# Stands for the slide's number in text that many slides share. Unicode keeps this code for such a use.
+SLIDE_NUMBER = "\ufdd0"
+TODAY = "[today's date]"
 _FOOT_OF_SLIDE = 0.85
 _NAME_CHARACTERS = 80
-# Text that would pass for a heading, or hide the headings after it.
-_LIKE_STRUCTURE = re.compile(r"^( *(?:- )?)(?=#{1,6}(?:\s|$)|```|~~~|<(?!\w+:)[!?a-zA-Z]|(?:-+|=+) *$)", re.MULTILINE)
 
 
 class Role(Enum):
@@ -43,7 +41,6 @@ class Connector:
     end: str
     arrow_at_start: bool
     arrow_at_end: bool
-    label: str = ""
 
 
 @dataclass
@@ -64,7 +61,7 @@ class Slide:
 
 @dataclass
 class Deck:
-    page: Box
+    page: Box | None  # Some programs store no size.
     slides: list[Slide] = field(default_factory=list)
     first_number: int = 1  # What the first slide's number field shows.
     left_out: Counter[str] = field(default_factory=Counter)
@@ -77,7 +74,7 @@ class Deck:
             texts.append(text.replace(SLIDE_NUMBER, str(self.first_number + number - 1)))
             places.append(Place(line, SLIDE, str(number)))
             line += text.count("\n") + 1
-        left_out = [counted(count, noun) for noun, count in self.left_out.items()]
+        left_out = [counted(count, noun) for noun, count in self.left_out.items() if count]
         return Document("\n".join(texts), places, left_out=left_out)
 
     def _blocks(self, slide: Slide) -> Iterator[str]:
@@ -90,7 +87,9 @@ class Deck:
             text = "\n\n".join([_plain(shape.text), *remarks])
             if shape.hidden:
                 unseen.append(marked_block("hidden", text))
-            elif shape.box and not shape.box.touches(self.page):
+            elif shape.box and self.page and not shape.box.touches(self.page):
+                if shape.role is Role.TEMPLATE:
+                    continue
                 unseen.append(marked_block("off the slide", text))
             elif shape.role is Role.TITLE:
                 titles += ["### " + markup.one_line(shape.text), *remarks]
@@ -107,12 +106,14 @@ class Deck:
             yield connections
         yield from in_reading_order(footers) + unseen
         if slide.notes:
-            yield "Speaker notes:\n" + _plain(slide.notes)
+            yield _plain("Speaker notes:\n" + slide.notes)
         for remarks in comments.values():
             yield from remarks
 
     def _is_footer(self, role: Role, box: Box) -> bool:
-        return role is Role.FOOTER or (role is Role.TEMPLATE and box.top > self.page.bottom * _FOOT_OF_SLIDE)
+        if role is Role.TEMPLATE and self.page:
+            return box.top > self.page.bottom * _FOOT_OF_SLIDE
+        return role is Role.FOOTER
 
 
 def template_shapes(shapes: list[Shape]) -> list[Shape]:
@@ -121,8 +122,17 @@ def template_shapes(shapes: list[Shape]) -> list[Shape]:
     return [Shape(shape.text, shape.box, Role.TEMPLATE) for shape in shown]
 
 
+def notes_text(shapes: Iterable[Shape]) -> str:
+    """A notes page also has headers, footers and a number, which are for printing."""
+    return "\n\n".join(shape.text for shape in shapes if shape.role is not Role.FOOTER and shape.text != SLIDE_NUMBER)
+
+
+def background_picture(left_out: Counter[str]) -> Shape:
+    return Shape(omitted(left_out, "picture", "the slide's background"), None)
+
+
 def _plain(text: str) -> str:
-    return _LIKE_STRUCTURE.sub(r"\1\\", text)
+    return blocks.paragraph(text).markdown
 
 
 def _connections(slide: Slide) -> Iterator[str]:
@@ -140,4 +150,4 @@ def _connections(slide: Slide) -> Iterator[str]:
             line = f"{end} → {start}"
         else:
             line = f"{start} → {end}" if connector.arrow_at_end else f"{start} — {end}"
-        yield f"[connector: {line} ({markup.one_line(connector.label)})]" if connector.label else f"[connector: {line}]"
+        yield f"[connector: {line}]"

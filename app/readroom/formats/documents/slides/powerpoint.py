@@ -18,12 +18,21 @@ from readroom.formats.documents.package import (
     local_name,
 )
 from readroom.formats.documents.slides.comments import Comments
-from readroom.formats.documents.slides.deck import SLIDE_NUMBER, Connector, Deck, Role, Shape, Slide, template_shapes
+from readroom.formats.documents.slides.deck import (
+    SLIDE_NUMBER,
+    Connector,
+    Deck,
+    Role,
+    Shape,
+    Slide,
+    background_picture,
+    notes_text,
+    template_shapes,
+)
 from readroom.formats.documents.slides.geometry import IDENTITY, Box, Transform, fitted, turned
 from readroom.formats.documents.slides.templates import Inherited, Template, frame, master_type, placeholder
 
 _ROLES = {"title": Role.TITLE, "body": Role.CONTENT}
-_USUAL_SIZE = 12_192_000, 6_858_000
 _UNITS_IN_A_DEGREE = 60_000
 _NOT_SHAPES = ("nvGrpSpPr", "grpSpPr", "extLst")
 
@@ -36,7 +45,7 @@ class _Presentation:
     def __init__(self, package: Package) -> None:
         self._package, self._name = package, package.main_part()
         self._left_out: Counter[str] = Counter()
-        self._comments = Comments(package, self._name)
+        self._comments = Comments(package, self._name, self._left_out)
         self._templates: dict[str, Template] = {}
         self._template_shapes: dict[str, list[Shape]] = {}
 
@@ -45,7 +54,7 @@ class _Presentation:
         if local_name(root) != "presentation":
             raise damaged("PowerPoint")
         size = child(root, "sldSz")
-        page = Box(0, 0, integer(size, "cx", _USUAL_SIZE[0]), integer(size, "cy", _USUAL_SIZE[1]))
+        page = None if size is None else Box(0, 0, integer(size, "cx"), integer(size, "cy"))
         deck = Deck(page, first_number=integer(root, "firstSlideNum", 1), left_out=self._left_out)
         sections = {
             attribute(child(section, "sldIdLst", "sldId"), "id"): section.get("name", "")
@@ -53,7 +62,7 @@ class _Presentation:
         }
         for entry in children(child(root, "sldIdLst"), "sldId"):
             try:
-                slide = self._slide(self._package.target(self._name, entry.get(RELATIONSHIP + "id", "")) or "", page)
+                slide = self._slide(self._package.target(self._name, entry.get(RELATIONSHIP + "id", "")) or "")
             except Unreadable:
                 slide = Slide([Shape("[damaged slide]", None)])
                 self._left_out["damaged slide"] += 1
@@ -63,17 +72,16 @@ class _Presentation:
             raise damaged("PowerPoint")
         return deck
 
-    def _slide(self, name: str, page: Box) -> Slide:
+    def _slide(self, name: str) -> Slide:
         root = self._package.xml(name)
         layout = self._related(name, "slideLayout")
         tree = self._tree(name, self._template(layout))
         shapes = list(tree.shapes(child(root, "cSld", "spTree")))
         shapes += tree.shapes(child(root, "cSld", "controls"))
         if child(root, "cSld", "bg", "bgPr", "blipFill") is not None:
-            self._left_out["picture"] += 1
-            shapes.append(Shape("[picture: the slide's background]", None))
+            shapes.append(background_picture(self._left_out))
         if is_true(root, "showMasterSp", default=True):
-            shapes += (shape for shape in self._drawn_by(layout) if not shape.box or shape.box.touches(page))
+            shapes += self._drawn_by(layout)
         hidden = not is_true(root, "show", default=True)
         return Slide(shapes, tree.connectors, list(self._comments.of_slide(name)), self._notes(name), hidden)
 
@@ -108,8 +116,7 @@ class _Presentation:
         name = self._related(slide, "notesSlide")
         if not name:
             return ""
-        shapes = self._tree(name, None).shapes(child(self._package.xml(name), "cSld", "spTree"))
-        return "\n\n".join(shape.text for shape in shapes if shape.role is not Role.FOOTER)
+        return notes_text(self._tree(name, None).shapes(child(self._package.xml(name), "cSld", "spTree")))
 
 
 class _ShapeTree:
