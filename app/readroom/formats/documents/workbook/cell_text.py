@@ -49,7 +49,9 @@ def cell_text(value: Value, style: Style) -> str:
     return escaped(text)
 
 
-def rich_text(value: RichText, cell_font: Font = PLAIN) -> str:
+def rich_text(value: str, cell_font: Font = PLAIN) -> str:
+    if not isinstance(value, RichText):
+        return value
     pieces = []
     for (font, address), runs in groupby(value.runs, lambda run: (run.font or cell_font, run.address)):
         pieces.append(markup.link(_in_font("".join(run.text for run in runs), font), address))

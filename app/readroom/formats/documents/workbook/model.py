@@ -146,6 +146,13 @@ class Sheet:
         bottom = max(column.rows[-1] for column in self.columns.values())
         return Area(top, min(self.columns), bottom, max(self.columns))
 
+    def add_stored(self, row: int, column: int, value: Value, style: Style) -> None:
+        """Excel stores a date as a number, which only its format tells from any other."""
+        if style.number_format.is_temporal and isinstance(value, float):
+            value = style.number_format.moment(value)
+        if value != "":
+            self.columns[column].add(row, value, style)
+
     def put_in_order(self) -> None:
         self.columns = defaultdict(Column, sorted(item for item in self.columns.items() if item[1].values))
         for column in self.columns.values():
@@ -157,3 +164,6 @@ class Workbook:
     sheets: list[Sheet] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)  # How many there are of a thing, like "picture".
     left_out: list[str] = field(default_factory=list)  # What is missing and cannot be counted.
+
+    def note_missing(self, sheet: Sheet) -> None:
+        self.left_out.append(f'the sheet "{sheet.name}", which is missing from the file')

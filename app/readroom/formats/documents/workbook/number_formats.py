@@ -171,12 +171,12 @@ class NumberFormat:
 
     def _read_date_parts(self, tokens: set[str]) -> None:
         self._is_duration = any(map(_ELAPSED.fullmatch, tokens))
-        self._has_time = self._is_duration or bool(tokens & {"h", "s", "am/pm", "a/p"})
-        self._has_date = bool(tokens & {"y", "d"}) or ("m" in tokens and not self._has_time)
+        self.has_time = self._is_duration or bool(tokens & {"h", "s", "am/pm", "a/p"})
+        self._has_date = bool(tokens & {"y", "d"}) or ("m" in tokens and not self.has_time)
         if tokens & {"e", "a"} and not tokens & {*_DIGITS, "@", "general"}:  # East Asian eras and weekdays.
             self._has_date = True
         is_number = "#" in tokens or "general" in tokens or ("0" in tokens and not tokens & {"s", "[s]", "[ss]"})
-        self.is_temporal = (self._has_time or self._has_date) and not is_number
+        self.is_temporal = (self.has_time or self._has_date) and not is_number
 
     def moment(self, serial: float) -> float | date | datetime | time | timedelta:
         """What a number is under a date or time format. One that is no date stays a number."""
@@ -185,7 +185,7 @@ class NumberFormat:
         span = timedelta(0, 0, 0, round(serial * _DAY_MILLISECONDS))
         if self._is_duration:
             return span
-        if self._has_time and span.days == 0 and not (self._has_date and self._from_1904):
+        if self.has_time and span.days == 0 and not (self._has_date and self._from_1904):
             return (_EPOCH + span).time()
         if not self._has_date and serial < _LONGEST_TIME:
             return span
@@ -199,7 +199,7 @@ class NumberFormat:
             moment = epoch + span
         except OverflowError:
             return serial
-        return moment if self._has_time or span.seconds or span.microseconds else moment.date()
+        return moment if self.has_time or span.seconds or span.microseconds else moment.date()
 
     def show(self, number: float) -> str:
         if self.is_general or not math.isfinite(number):

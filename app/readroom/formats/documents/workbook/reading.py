@@ -4,7 +4,10 @@ from lxml import etree
 
 from readroom.formats.documents.document import damaged
 from readroom.formats.documents.package import OLE_SIGNATURE, ZIP_ERRORS, Package, is_encrypted
+from readroom.formats.documents.workbook.binary.xls import is_excel_97, read_xls, workbook_stream
+from readroom.formats.documents.workbook.binary.xlsb import read_xlsb
 from readroom.formats.documents.workbook.model import Workbook
+from readroom.formats.documents.workbook.ods.book import is_ods, read_ods
 from readroom.formats.documents.workbook.values_only import read_values
 from readroom.formats.documents.workbook.xlsx.book import read_xlsx
 
@@ -27,8 +30,11 @@ def read_workbook(data: bytes, with_formulas: bool = False) -> Workbook:
 
 def _read(data: bytes, with_formulas: bool) -> Workbook:
     if data.startswith(OLE_SIGNATURE) and not is_encrypted(data):
-        return read_values(data)
+        stream = workbook_stream(data)
+        return read_xls(stream, with_formulas) if is_excel_97(stream) else read_values(data)
     package = Package(data, _FORMAT_NAME)
-    if package.has("content.xml") or package.main_part().lower().endswith(".bin"):
-        return read_values(data)
-    return read_xlsx(package, package.main_part(), with_formulas)
+    if is_ods(package):
+        return read_ods(package, with_formulas)
+    main = package.main_part()
+    read = read_xlsb if main.lower().endswith(".bin") else read_xlsx
+    return read(package, main, with_formulas)

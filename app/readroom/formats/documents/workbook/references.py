@@ -1,4 +1,4 @@
-"""Cell references in A1 style. Rows and columns count from 1."""
+"""Cell references in A1 style, alone and in formulas. Rows and columns count from 1."""
 
 import re
 from functools import lru_cache
@@ -17,6 +17,7 @@ _IN_FORMULA = re.compile(
     """,
     re.VERBOSE,
 )
+_FUTURE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm|udf)\.')
 _COORDINATE = re.compile(r"(\$?(?:[A-Z]+|[0-9]+))")
 
 
@@ -25,6 +26,10 @@ class Area(NamedTuple):
     left: int
     bottom: int
     right: int
+
+    @classmethod
+    def from_zero(cls, top: int, left: int, bottom: int, right: int) -> "Area":
+        return cls(min(top, bottom) + 1, min(left, right) + 1, max(top, bottom) + 1, max(left, right) + 1)
 
     def __str__(self) -> str:
         first, last = cell_name(self.top, self.left), cell_name(self.bottom, self.right)
@@ -61,6 +66,17 @@ def parse_area(text: str) -> Area:
     top, bottom = sorted((int(first[2] or 1), int(last[2] or LAST_ROW)))
     left, right = sorted((column_number(first[1] or "A"), column_number(last[1]) or LAST_COLUMN))
     return Area(top, left, bottom, right)
+
+
+def formula_text(stored: str) -> str:
+    """Newer functions are stored with a prefix that Excel does not show."""
+    if "_xl" in stored:
+        stored = _FUTURE_PREFIX.sub(lambda match: match[1] or "", stored)
+    return "=" + stored.removeprefix("=")
+
+
+def array_formula(formula: str, area: Area) -> str:
+    return f"{formula} (array in {area})"
 
 
 class SharedFormula:

@@ -20,7 +20,8 @@ def read_values(data: bytes) -> Workbook:
             sheet = Sheet(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
             workbook.sheets.append(sheet)
             cells = book.get_sheet_by_index(index, load_merged_cells=False)
-            for row, values in enumerate(cells.to_python(skip_empty_area=False, preserve_errors=True), 1):
+            rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+            for row, values in enumerate(rows, 1):
                 for column, value in enumerate(values, 1):
                     if isinstance(value, CalamineCellError):
                         sheet.columns[column].add(row, CellError(value.value), style)

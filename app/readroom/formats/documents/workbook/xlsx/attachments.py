@@ -6,7 +6,7 @@ from readroom.formats.documents import markup
 from readroom.formats.documents.drawing import drawing_text
 from readroom.formats.documents.package import Element, Package, child, children, integer, is_true, local_name
 from readroom.formats.documents.workbook.cell_text import rich_text
-from readroom.formats.documents.workbook.model import Comment, Drawing, Position, RichText, Sheet, Workbook
+from readroom.formats.documents.workbook.model import Comment, Drawing, Position, Sheet, Workbook
 from readroom.formats.documents.workbook.references import parse_area
 from readroom.formats.documents.workbook.xlsx.strings import string_of
 
@@ -25,18 +25,17 @@ def read_people(package: Package, main: str) -> dict[str, str]:
     return {person.get("id", ""): person.get("displayName", "") for person in people}
 
 
-def read_comments(package: Package, part: str, sheet: Sheet, people: dict[str, str]) -> None:
-    notes = []
+def read_notes(package: Package, part: str, sheet: Sheet) -> None:
     for name in package.related(part, "comments"):
-        if name.lower().endswith(".bin"):
-            continue
         root = package.xml(name)
         authors = dict(enumerate(author.text or "" for author in children(child(root, "authors"), "author")))
         for item in children(child(root, "commentList"), "comment"):
-            text = string_of(child(item, "text"))
             row, column = parse_area(item.get("ref", ""))[:2]
-            shown = rich_text(text) if isinstance(text, RichText) else text
-            notes.append(Comment(row, column, authors.get(integer(item, "authorId"), ""), shown))
+            author, text = authors.get(integer(item, "authorId"), ""), rich_text(string_of(child(item, "text")))
+            sheet.comments.append(Comment(row, column, author, text))
+
+
+def read_threads(package: Package, part: str, sheet: Sheet, people: dict[str, str]) -> None:
     threads = []
     for name in package.related(part, "threadedComment"):
         for item in children(package.xml(name), "threadedComment"):
@@ -46,7 +45,7 @@ def read_comments(package: Package, part: str, sheet: Sheet, people: dict[str, s
             threads.append(Comment(row, column, author, f"{text} (resolved)" if is_true(item, "done") else text))
     # A thread is also stored as a note, for older programs.
     threaded = {comment[:2] for comment in threads}
-    sheet.comments = [note for note in sheet.comments + notes if note[:2] not in threaded] + threads
+    sheet.comments = [note for note in sheet.comments if note[:2] not in threaded] + threads
 
 
 def read_drawings(package: Package, part: str, sheet: Sheet, workbook: Workbook) -> None:

@@ -1,7 +1,6 @@
 """A workbook's list of sheets, and what a sheet holds beside its cells."""
 
 from readroom.formats.documents.package import (
-    RELATIONSHIP,
     Element,
     Package,
     attribute,
@@ -11,22 +10,21 @@ from readroom.formats.documents.package import (
     is_true,
     local_name,
 )
-from readroom.formats.documents.workbook.margins import margin_text
+from readroom.formats.documents.workbook.margins import add_margins
 from readroom.formats.documents.workbook.model import Sheet, Workbook
 from readroom.formats.documents.workbook.references import LAST_COLUMN, parse_area
-from readroom.formats.documents.workbook.xlsx.attachments import link_address, read_comments, read_drawings, read_people
+from readroom.formats.documents.workbook.xlsx.attachments import (
+    link_address,
+    read_drawings,
+    read_notes,
+    read_people,
+    read_threads,
+)
 from readroom.formats.documents.workbook.xlsx.cells import CellReader, Context
 from readroom.formats.documents.workbook.xlsx.streaming import stream, unescaped
 from readroom.formats.documents.workbook.xlsx.strings import read_shared_strings, read_styles
 
-_MARGINS = {
-    "oddHeader": "Print header",
-    "oddFooter": "Print footer",
-    "evenHeader": "Print header of even pages",
-    "evenFooter": "Print footer of even pages",
-    "firstHeader": "Print header of the first page",
-    "firstFooter": "Print footer of the first page",
-}
+_MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
 
 
 def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
@@ -42,17 +40,23 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     for item in children(child(root, "sheets"), "sheet"):
         sheet = Sheet(unescaped(item.get("name", "")), hidden=item.get("state", "visible") != "visible")
         workbook.sheets.append(sheet)
-        identifier = item.get(RELATIONSHIP + "id", "")
+        identifier = _relationship_id(item)
         if part_name := package.target(main, identifier):
             cells = CellReader(sheet, context)
             rest = stream(package, part_name, ("sheetData", "row"), cells.read_usual, cells.read_element)
             _read_layout(rest, sheet, workbook)
             _read_links(package, part_name, rest, sheet)
-            read_comments(package, part_name, sheet, people)
+            read_notes(package, part_name, sheet)
+            read_threads(package, part_name, sheet, people)
             read_drawings(package, part_name, sheet, workbook)
         elif identifier:
-            workbook.left_out.append(f'the sheet "{sheet.name}", which is missing from the file')
+            workbook.note_missing(sheet)
     return workbook
+
+
+def _relationship_id(item: Element) -> str:
+    """In any namespace, since a strict file has another."""
+    return next((str(value) for name, value in item.items() if str(name).endswith("}id")), "")
 
 
 def _read_layout(root: Element, sheet: Sheet, workbook: Workbook) -> None:
@@ -61,16 +65,13 @@ def _read_layout(root: Element, sheet: Sheet, workbook: Workbook) -> None:
             if is_true(item, "hidden") or item.get("width") in ("0", "0.0"):
                 sheet.hidden_columns.add(integer(item, "min"), min(integer(item, "max"), LAST_COLUMN))
     sheet.merged = [parse_area(item.get("ref", "")) for item in children(child(root, "mergeCells"), "mergeCell")]
-    margins = child(root, "headerFooter")
-    in_use = {"odd": True, "eve": is_true(margins, "differentOddEven"), "fir": is_true(margins, "differentFirst")}
-    for name, label in _MARGINS.items():
-        if in_use[name[:3]] and (margin := child(margins, name)) is not None:
-            sheet.margins.append((label, margin_text(unescaped(margin.text or ""), sheet.name)))
+    for margins in children(root, "headerFooter"):
+        texts = [unescaped(margins.findtext("{*}" + name) or "") for name in _MARGINS]
+        add_margins(sheet, texts, is_true(margins, "differentOddEven"), is_true(margins, "differentFirst"))
     workbook.unread["sparkline"] += sum(1 for _ in root.iter("{*}sparkline"))
 
 
 def _read_links(package: Package, part: str, root: Element, sheet: Sheet) -> None:
     for item in children(child(root, "hyperlinks"), "hyperlink"):
-        identifier = next((str(value) for name, value in item.items() if str(name).endswith("}id")), "")
-        address = link_address(package, part, identifier, attribute(item, "location"))
+        address = link_address(package, part, _relationship_id(item), attribute(item, "location"))
         sheet.links.append((parse_area(item.get("ref", "")), address))

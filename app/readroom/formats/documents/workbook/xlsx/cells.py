@@ -7,8 +7,14 @@ from datetime import date, datetime, time
 
 from readroom.formats.documents.package import Element, integer, local_name
 from readroom.formats.documents.workbook.model import CellError, Sheet, Style, Value
-from readroom.formats.documents.workbook.number_formats import NumberFormat
-from readroom.formats.documents.workbook.references import SharedFormula, column_number, parse_area
+from readroom.formats.documents.workbook.references import (
+    SharedFormula,
+    array_formula,
+    column_number,
+    formula_text,
+    parse_area,
+)
+from readroom.formats.documents.workbook.styles import DEFAULT_STYLE
 from readroom.formats.documents.workbook.xlsx.streaming import unescaped, xml_text
 from readroom.formats.documents.workbook.xlsx.strings import string_of
 
@@ -20,8 +26,6 @@ _USUAL_CELL = re.compile(
 _ROW = re.compile(r"<row\b([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
 _FORMULA = re.compile(r"<f([^>]*)>([^<]*)")
-_FUTURE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm|udf)\.')
-_DEFAULT_STYLE = Style(NumberFormat())
 _TEXT_KINDS = ("str", "inlineStr")
 
 
@@ -34,13 +38,6 @@ class Context:
     with_formulas: bool
     awaits_calculation: bool  # The program that wrote it asks Excel to work out every formula.
     unread: Counter[str]
-
-
-def formula_text(stored: str) -> str:
-    """Newer functions are stored with a prefix that Excel does not show."""
-    if "_xl" in stored:
-        stored = _FUTURE_PREFIX.sub(lambda match: match[1] or "", stored)
-    return "=" + stored.removeprefix("=")
 
 
 class CellReader:
@@ -122,7 +119,7 @@ class CellReader:
 
     def _style(self, number: str | None) -> Style:
         index, styles = int(number or 0), self._context.styles
-        return styles[index] if 0 <= index < len(styles) else _DEFAULT_STYLE
+        return styles[index] if 0 <= index < len(styles) else DEFAULT_STYLE
 
     def _value(self, kind: str, text: str, style: Style) -> Value | None:
         if kind in _TEXT_KINDS:
@@ -162,7 +159,7 @@ class CellReader:
         elif not text:
             return
         if kind in ("array", "dataTable") and "ref" in attributes:
-            formula += f" (array in {parse_area(attributes['ref'])})"
+            formula = array_formula(formula, parse_area(attributes["ref"]))
         self._sheet.formulas[column][row] = formula
         if not is_calculated:
             self._sheet.uncalculated[column].add(row)

@@ -12,8 +12,8 @@ from readroom.formats.documents.package import (
     is_true,
     local_name,
 )
-from readroom.formats.documents.workbook.model import PLAIN, Font, RichText, Run, Style
-from readroom.formats.documents.workbook.number_formats import NumberFormat, format_code
+from readroom.formats.documents.workbook.model import Font, RichText, Run, Style
+from readroom.formats.documents.workbook.styles import cell_styles
 from readroom.formats.documents.workbook.xlsx.streaming import stream, unescaped, xml_text
 
 _USUAL_STRING = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
@@ -53,15 +53,8 @@ def read_styles(root: Element, dates_from_1904: bool) -> list[Style]:
     codes = {
         integer(item, "numFmtId"): item.get("formatCode", "") for item in children(child(root, "numFmts"), "numFmt")
     }
-    fonts = dict(enumerate(map(_font, _items(root, "fonts", "font"))))
-    distinct: dict[tuple[str, Font], Style] = {}
-    styles = []
-    for item in _items(root, "cellXfs", "xf"):
-        code, font = format_code(integer(item, "numFmtId"), codes), fonts.get(integer(item, "fontId"), PLAIN)
-        if (code, font) not in distinct:
-            distinct[code, font] = Style(NumberFormat(code, dates_from_1904), font)
-        styles.append(distinct[code, font])
-    return styles
+    uses = ((integer(item, "numFmtId"), integer(item, "fontId")) for item in _items(root, "cellXfs", "xf"))
+    return cell_styles(uses, codes, list(map(_font, _items(root, "fonts", "font"))), dates_from_1904)
 
 
 def _items(root: Element, container: str, name: str) -> list[Element]:
