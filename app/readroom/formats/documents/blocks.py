@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from readroom.errors import TooLarge
 from readroom.formats.documents import markup
+from readroom.formats.documents.document import Document
 from readroom.units import counted
 
 TABLE_CELLS = 5_000_000
@@ -106,9 +107,10 @@ def joined(blocks: Iterable[Block]) -> str:
     return "".join(parts[1:])
 
 
-def document_text(blocks: Iterable[Block]) -> str:
+def document(blocks: Iterable[Block], left_out: "LeftOut") -> Document:
     text = joined(blocks)
-    return text + "\n" if text else ""
+    left_out["unknown symbol"] += text.count(markup.UNKNOWN_SYMBOL)
+    return Document(text + "\n" if text else "", left_out=left_out.phrases())
 
 
 class Notes:

@@ -64,14 +64,14 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def omitted(noun: str, description: str = "") -> str:
+    """What stands in the place of something that has no text."""
+    description = one_line(description)
+    return f"[{noun}: {description}]" if description else f"[{noun}]"
+
+
 def picture(description: str = "") -> str:
-    description = one_line(description)
-    return f"[picture: {description}]" if description else "[picture]"
-
-
-def embedded_object(description: str = "") -> str:
-    description = one_line(description)
-    return f"[embedded object: {description}]" if description else "[embedded object]"
+    return omitted("picture", description)
 
 
 def link(text: str, address: str) -> str:

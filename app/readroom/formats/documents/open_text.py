@@ -31,7 +31,7 @@ def read(package: Package) -> Document:
         *_margins(margin_reader, pages, "footer"),
     ]
     reader.left_out.update(margin_reader.left_out)
-    return Document(blocks.document_text(found), left_out=reader.left_out.phrases())
+    return blocks.document(found, reader.left_out)
 
 
 def _pages_in_use(reader: TextReader, content: Element, shared: Element | None) -> list[Element]:

@@ -147,7 +147,7 @@ class Paragraph:
                     self.floating.append(blocks.verbatim(render([(chart, reader.review.applied(look))])))
                 else:
                     reader.left_out["embedded object"] += 1
-                    self._append(markup.embedded_object(description), look)
+                    self._append(markup.omitted("embedded object", description), look)
 
 
 def _form_field_text(mark: Element) -> str:
