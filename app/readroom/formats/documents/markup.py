@@ -60,6 +60,16 @@ def _enclosed(text: str, opening: str, closing: str) -> str:
     return f"{text[:start]}{opening}{core}{closing}{text[start + len(core) :]}"
 
 
+def as_seen(text: str) -> str:
+    """A soft hyphen is not seen, and one that does not break looks like any other."""
+    return text.replace("\u00ad", "").replace("\u2011", "-")
+
+
+def capitals(text: str) -> str:
+    """Word processors leave these two as they are, and 5 µg must not become 5 MG."""
+    return "".join(letter if letter in "µß" else letter.upper() for letter in text)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

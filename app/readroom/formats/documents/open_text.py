@@ -1,26 +1,31 @@
 """OpenDocument text, read from its XML."""
 
-from readroom.formats.documents import blocks
+from readroom.formats.documents import blocks, legacy
 from readroom.formats.documents.blocks import Block
 from readroom.formats.documents.document import Document, damaged
 from readroom.formats.documents.odf.names import OFFICE, STYLE, TEXT
 from readroom.formats.documents.odf.text import TextReader, open_package
-from readroom.formats.documents.package import Element, Package, child, local_name
+from readroom.formats.documents.package import ZIP_SIGNATURE, Element, Package, child, local_name
 
 _FORMAT = "OpenDocument"
 _PAGES = {"": "", "first": "first-page ", "left": "even-page "}
 
 
 def convert(data: bytes) -> Document:
-    return read(open_package(data, _FORMAT))
+    if not data:
+        return Document("")
+    if data.startswith(ZIP_SIGNATURE) and (package := open_package(data, _FORMAT)).has("content.xml"):
+        content = package.xml("content.xml")
+        if (body := child(content, "body", "text")) is not None:
+            try:
+                return _read(package, content, body)
+            except RecursionError:
+                raise damaged(_FORMAT) from None
+    return legacy.convert(data, _FORMAT, tried="open_text")
 
 
-def read(package: Package) -> Document:
-    content = package.xml("content.xml")
+def _read(package: Package, content: Element, body: Element) -> Document:
     shared = package.xml("styles.xml") if package.has("styles.xml") else None
-    body = child(content, "body", "text")
-    if body is None:
-        raise damaged(_FORMAT)
     reader, margin_reader = TextReader(package, content, shared), TextReader(package, shared, shared)
     pages = _pages_in_use(reader, content, shared)
     found = [

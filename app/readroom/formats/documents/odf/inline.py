@@ -19,7 +19,6 @@ _WORD_START = re.compile(r"(?<!\S)\w")
 _MOST_SPACES = 1000
 _CHARACTERS = {TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 _UNSEEN = {TEXT + "number", TEXT + "script", OFFICE + "event-listeners", OFFICE + "binary-data"}
-_AS_SEEN = str.maketrans({"\u00ad": "", "\u2011": "-"})
 
 
 class Paragraph:
@@ -45,11 +44,9 @@ class Paragraph:
             text = text.removeprefix(" ")
         if not text:
             return
-        text = markup.symbol_text(form.font, text)
-        if not text.isascii():
-            text = text.translate(_AS_SEEN)
+        text = markup.as_seen(markup.symbol_text(form.font, text))
         if form.transform == "uppercase":
-            text = text.upper()
+            text = markup.capitals(text)
         elif form.transform == "lowercase":
             text = text.lower()
         elif form.transform == "capitalize":

@@ -6,6 +6,7 @@ from readroom.formats.documents import blocks
 from readroom.formats.documents.blocks import Block, LeftOut
 from readroom.formats.documents.document import Document
 from readroom.formats.documents.package import RELATIONSHIP, Element, Package
+from readroom.formats.documents.word import imported
 from readroom.formats.documents.word.annotations import Comments, Notes
 from readroom.formats.documents.word.elements import W, is_on
 from readroom.formats.documents.word.numbering import Numbering
@@ -19,6 +20,7 @@ class Reader:
     def __init__(self, package: Package, part_name: str, root: Element) -> None:
         self.package, self._part_name, self._root = package, part_name, root
         self.left_out = LeftOut()
+        self._left_out_of_imports: list[str] = []
         self.settings = self.part("settings")[1]
         self.styles = Styles(self.part("styles")[1])
         self.numbering = Numbering(self.part("numbering")[1], self.styles, self.left_out)
@@ -44,10 +46,17 @@ class Reader:
         found += map(blocks.verbatim, self.comments.unplaced())
         found += self.notes.written.blocks
         self.left_out["tracked formatting change"] += sum(1 for _ in self._root.iter(*_FORMATTING_CHANGES))
-        return blocks.document(found, self.left_out)
+        document = blocks.document(found, self.left_out)
+        document.left_out += self._left_out_of_imports
+        return document
 
-    def imported(self, story: Story, chunk: Element) -> list[Block]:
-        return [blocks.verbatim(story.omitted("inserted file"))]
+    def imported_blocks(self, story: Story, chunk: Element) -> list[Block]:
+        name = self.package.target(story.part_name, chunk.get(RELATIONSHIP + "id", ""))
+        document = imported.read(name, self.package.read(name)) if name else None
+        if document is None:
+            return [blocks.verbatim(story.omitted("inserted file"))]
+        self._left_out_of_imports += document.left_out
+        return [blocks.verbatim(document.text.strip("\n"))]
 
     def _margin_blocks(self, section: Element | None, kind: str) -> Iterator[Block]:
         """The headers or footers that a section shows, unless an earlier one has shown the same."""

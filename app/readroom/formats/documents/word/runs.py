@@ -28,7 +28,6 @@ _UNSEEN = frozenset(
     )
 )  # fmt: skip
 _EQUATIONS = (MATH + "oMath", MATH + "oMathPara")
-_AS_SEEN = str.maketrans({"\u00ad": "", "\u2011": "-", "\n": " ", "\r": " "})
 
 
 def stored_text(element: Element, form: RunFormat) -> str | None:
@@ -38,20 +37,14 @@ def stored_text(element: Element, form: RunFormat) -> str | None:
         text = element.text or ""
         if form.symbol_font:
             return markup.symbol_text(form.symbol_font, text)
-        if "\u2011" in text or not text.isprintable():
-            text = text.translate(_AS_SEEN)
-        return _capitals(text) if form.capitals else text
+        text = markup.as_seen(text).replace("\n", " ").replace("\r", " ")
+        return markup.capitals(text) if form.capitals else text
     if tag in _CHARACTERS:
         return _CHARACTERS[tag]
     if local_name(element) in ("sym", "symEx"):
         namespace = str(tag).rpartition("}")[0] + "}"
         return markup.coded_symbol(element.get(namespace + "font", ""), element.get(namespace + "char", ""))
     return None
-
-
-def _capitals(text: str) -> str:
-    """Word leaves these two as they are, and 5 µg must not become 5 MG."""
-    return "".join(letter if letter in "µß" else letter.upper() for letter in text)
 
 
 def controlled(look: Look, control: Element) -> Look:

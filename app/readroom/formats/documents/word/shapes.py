@@ -52,8 +52,8 @@ class _Shapes:
         if name in _GRAPHICS:
             text = drawing_text(story.reader.package, story.part_name, element, story.reader.left_out)
             return [blocks.verbatim(render([(text, look._replace(link=""))]))]
-        if (text := self._mark(element, name, description)) is not None:
-            self._paragraph.append(text, look)
+        if (mark := self._mark(element, name, description)) is not None:
+            self._paragraph.append(mark, look)
             return []
         if name == "AlternateContent":
             element = chosen(element)

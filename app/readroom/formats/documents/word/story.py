@@ -47,7 +47,7 @@ class Story:
             elif tag == W + "sdt":
                 found += self.blocks(element, controlled(look, element))
             elif tag == W + "altChunk":
-                found += self.reader.imported(self, element)
+                found += self.reader.imported_blocks(self, element)
             elif tag in CHANGES:
                 found += self.blocks(element, elements.changed(look, element))
             elif tag in _INLINE:
