@@ -1,13 +1,11 @@
 """Which bytes are secret. Values are made up, and put together here so that no scanner takes them for a leak."""
 
-import base64
-import json
 import random
 import string
 
 import pytest
 
-from readroom.policy.secret_values import MASK, REACH, find_secrets, is_secret_setting
+from readroom.policy.secret_values import MASK, find_secrets
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits, seed=0):

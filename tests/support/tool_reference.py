@@ -21,7 +21,11 @@ def _rows(schema, prefix=""):
 
 def _section(tool):
     needs = " Needs write access." * tool.writes + " Not over stdio." * tool.needs_http
-    table = ["| Argument | Type | Default | Meaning |", "|---|---|---|---|", *_rows(tool.listing["inputSchema"])]
+    table = [
+        "| Argument | Type | Default | Meaning |",
+        "|---|---|---|---|",
+        *_rows(tool.listing(for_writer=True)["inputSchema"]),
+    ]
     return f"\n### {tool.name}\n\n{tool.description}{needs}\n\n" + "\n".join(table) + "\n"
 
 

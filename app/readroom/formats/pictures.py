@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
+from readroom.formats.conversion import read_all
 from readroom.formats.documents import pdf
-from readroom.formats.documents.conversion import read_all
-from readroom.formats.kinds import MODEL_PICTURE_TYPES, picture_type
+from readroom.formats.media_types import MODEL_PICTURE_TYPES, picture_type
 
 if TYPE_CHECKING:
     from PIL.Image import Image

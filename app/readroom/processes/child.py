@@ -4,24 +4,21 @@ import contextlib
 import gc
 import importlib
 import os
-import pickle
 import resource
 import signal
 import socket
 import sys
-from multiprocessing.connection import Connection
 
 from readroom.errors import ChildFailure, Refusal, TooLarge, explain, trace_of
+from readroom.processes import channels
+from readroom.processes.channels import Channel, Job
 
-MAX_DESCRIPTORS = 4
 
-
-def _run(request: bytes, descriptors: list[int]) -> object:
+def _run(job: Job, descriptors: list[int]) -> object:
     try:
-        job, arguments, seconds = pickle.loads(request)
         # The parent enforces the time limit. This ends a stuck child whose parent has died.
-        signal.alarm(int(seconds) + 5)
-        return job(*descriptors, *arguments)
+        signal.alarm(int(job.seconds) + 5)
+        return job.function(*descriptors, *job.arguments)
     except Refusal as refusal:
         return refusal
     except OSError as error:
@@ -44,11 +41,10 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     importlib.import_module(module)
     gc.freeze()
-    with socket.socket(fileno=os.dup(descriptor)) as channel, contextlib.suppress(EOFError, ConnectionError):
-        connection = Connection(descriptor)
+    parent = channels.parent = Channel(socket.socket(fileno=descriptor))
+    with contextlib.closing(parent), contextlib.suppress(EOFError, ConnectionError):
         while True:
-            _, descriptors, _, _ = socket.recv_fds(channel, 1, MAX_DESCRIPTORS)
-            connection.send(_run(connection.recv_bytes(), descriptors))
+            parent.send(_run(*parent.receive()))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Child processes that run one job at a time, and are killed when it runs too long or is no longer wanted."""
 
 import contextlib
+import contextvars
 import os
-import pickle
 import select
 import signal
 import socket
@@ -11,12 +11,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any, TypeVar
 
-from readroom.errors import TooLarge, Unavailable
+from readroom.errors import Refusal, TooLarge, Unavailable
+from readroom.processes.channels import Channel, Job
 from readroom.processes.event_loop import leave_loop
-from readroom.processes.queues import check_wanted
+from readroom.processes.queues import Abandoned, check_wanted
 
 T = TypeVar("T")
 
@@ -31,7 +33,7 @@ def usable_cores() -> int:
 
 class _Child:
     def __init__(self, module: str, memory: int) -> None:
-        self._channel, theirs = socket.socketpair()
+        ours, theirs = socket.socketpair()
         with theirs:
             # -P keeps the working folder, which callers may be able to write to, off the import path.
             command = [
@@ -52,30 +54,40 @@ class _Child:
                 env={name: value for name, value in os.environ.items() if not name.startswith(("READROOM_", "PG"))},
                 process_group=0,
             )
-        self._connection = Connection(os.dup(self._channel.fileno()))
+        self._channel = Channel(ours)
         self.idle_since = time.monotonic()
 
-    def send(self, job: object, descriptors: Sequence[int]) -> None:
-        with contextlib.suppress(ConnectionError):  # `receive` reports a child that has died.
-            socket.send_fds(self._channel, [b"."], descriptors)
-            self._connection.send_bytes(pickle.dumps(job))
+    def run(self, job: Job, descriptors: Sequence[int]) -> Any:
+        """The job's result, or its exception. The time spent on what the child asks for is not counted against it."""
+        self._send(job, descriptors)
+        seconds_left = job.seconds
+        while True:
+            started = time.monotonic()
+            message, received = self._receive(started + seconds_left, job.seconds)
+            if not isinstance(message, Job):
+                return message
+            seconds_left -= time.monotonic() - started
+            self._send(_answer(message, received))
 
-    def receive(self, deadline: float, seconds: float) -> Any:
+    def _send(self, message: object, descriptors: Sequence[int] = ()) -> None:
+        with contextlib.suppress(ConnectionError):  # `_receive` reports a child that has died.
+            self._channel.send(message, descriptors)
+
+    def _receive(self, deadline: float, seconds: float) -> tuple[Any, list[int]]:
         readable = select.poll()
-        readable.register(self._channel, select.POLLIN)
+        readable.register(self._channel.socket, select.POLLIN)
         while not readable.poll(_POLL_SECONDS * 1000):
             check_wanted()
             if time.monotonic() > deadline:
                 raise TooLarge(f"The work was stopped after {seconds:.0f} seconds. Try a smaller file or folder.")
         try:
-            return self._connection.recv()
+            return self._channel.receive()
         except (EOFError, OSError):
             if self.process.wait() == -signal.SIGABRT:  # How native code reports that an allocation failed.
                 raise TooLarge("The file needs more memory than one call may use.") from None
             raise Unavailable("The process doing this work was killed or crashed. Try again.") from None
 
     def stop(self, grace: float = 0) -> None:
-        self._connection.close()
         self._channel.close()
         try:
             self.process.wait(grace)
@@ -84,12 +96,25 @@ class _Child:
             self.process.wait()
 
 
+def _answer(request: Job, descriptors: list[int]) -> object:
+    try:
+        return request.function(*descriptors, *request.arguments)
+    except Abandoned:
+        raise
+    except Refusal as refusal:
+        return refusal
+    finally:
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
 class Pool:
     def __init__(self, module: str, memory: int, calls_at_once: int) -> None:
         """Each child imports `module` as it starts, and may allocate `memory` bytes."""
         self._module = module
         self._memory = memory
         self._turns = threading.Semaphore(calls_at_once)
+        self._waiters = ThreadPoolExecutor(calls_at_once * usable_cores(), thread_name_prefix="waiter")
         self._lock = threading.Lock()
         self._idle: list[_Child] = []
 
@@ -111,11 +136,12 @@ class Pool:
             check_wanted()
         children: list[_Child] = []
         try:
-            for arguments in shards:
-                children.append(self._take())
-                children[-1].send((job, arguments, seconds), descriptors)
-            deadline = time.monotonic() + seconds
-            results = [child.receive(deadline, seconds) for child in children]
+            children.extend(self._take() for _ in shards)
+            runs: list[Callable[[], T]] = [
+                partial(child.run, Job(job, arguments, seconds), descriptors)
+                for child, arguments in zip(children, shards, strict=True)
+            ]
+            results = self._run_together(runs)
         except BaseException:
             for child in children:
                 child.stop()
@@ -128,6 +154,14 @@ class Pool:
             if isinstance(result, Exception):
                 raise result
         return results
+
+    def _run_together(self, runs: list[Callable[[], T]]) -> list[T]:
+        """Each child has a thread that waits for it, since each may ask for something slow."""
+        others = [self._waiters.submit(contextvars.copy_context().run, run) for run in runs[1:]]
+        try:
+            return [run() for run in runs[:1]] + [other.result() for other in others]
+        finally:
+            wait(others)
 
     def _take(self) -> _Child:
         with self._lock:

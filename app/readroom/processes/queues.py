@@ -31,6 +31,7 @@ def check_wanted() -> None:
 
 
 class Queue(Enum):
+    BRIEF_READ = auto()  # Starts on the event loop, and moves to READ unless its file proves small and plain.
     READ = auto()
     WALK = auto()
     CHANGE = auto()
@@ -72,15 +73,15 @@ class _Threads:
 
 class Queues:
     def __init__(self) -> None:
-        self._queues = {queue: _Threads(queue) for queue in Queue}
+        self._queues = {queue: _Threads(queue) for queue in _SIZES}
 
     async def run(self, queue: Queue, who: str, call: Callable[[], T], hang_up: HangUp | None = None) -> T:
         """Run `call`. When `hang_up` returns or the task is cancelled, `check_wanted` stops it."""
-        if queue is Queue.READ:
+        if queue is Queue.BRIEF_READ:
             try:
                 return attempt_on_loop(call)
             except NeedsThread:
-                pass
+                queue = Queue.READ
         abandoned = threading.Event()
         token = _abandoned.set(abandoned)
         watcher = asyncio.ensure_future(hang_up()) if hang_up else None

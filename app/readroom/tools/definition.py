@@ -1,11 +1,13 @@
 """What a tool is: its arguments, its permission and its handler, declared together."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
 
 from readroom.errors import Refusal
 from readroom.names import shown
@@ -22,6 +24,21 @@ PathText = Annotated[str, Field(description="Relative to the workspace")]
 CursorText = Annotated[str | None, Field(description="From `next`")]
 IncludeIgnored = Annotated[bool, Field(description="Also gitignored paths and dependency folders")]
 GlobText = Annotated[str | None, Field(description="Like *.py (any depth), src/**/*.{ts,tsx} or !*.md")]
+
+
+def _from_json_text(value: object) -> object:
+    """Some clients send a list or an object as the text of its JSON, and a list of one as its item."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError):
+            value = from_json(value)
+    return value
+
+
+def _as_list(value: object) -> object:
+    value = _from_json_text(value)
+    if not isinstance(value, list):
+        return [value]
+    return list(map(_from_json_text, value))
 
 
 class Arguments(BaseModel):
@@ -62,24 +79,31 @@ class Tool(Generic[A]):
     destructive: bool = False
     idempotent: bool = False
     needs_http: bool = False
+    lets_writers_write: bool = False  # It changes nothing itself, but can give a writer the means to.
 
     @cached_property
-    def listing(self) -> dict[str, Any]:
+    def _schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
-        hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
+        return _flat(schema, schema.get("$defs", {}))
+
+    @cached_property
+    def _lists(self) -> list[str]:
+        return [name for name, field in self._schema["properties"].items() if field["type"] == "array"]
+
+    def listing(self, *, for_writer: bool) -> dict[str, Any]:
+        hints = {"readOnlyHint": True, "openWorldHint": False}
         if self.writes:
-            hints |= {"destructiveHint": self.destructive, "idempotentHint": self.idempotent}
-        return {
-            "name": self.name,
-            "description": self.description,
-            "inputSchema": _flat(schema, schema.get("$defs", {})),
-            "annotations": hints,
-        }
+            hints |= {"readOnlyHint": False, "destructiveHint": self.destructive, "idempotentHint": self.idempotent}
+        elif self.lets_writers_write and for_writer:
+            hints |= {"readOnlyHint": False, "destructiveHint": False, "idempotentHint": True}
+        return {"name": self.name, "description": self.description, "inputSchema": self._schema, "annotations": hints}
 
     def parse(self, given: dict[str, Any]) -> A:
         """Models often send null for an argument that they mean to leave out."""
+        present = {name: value for name, value in given.items() if value is not None}
+        present |= {name: _as_list(present[name]) for name in self._lists if name in present}
         try:
-            return self.arguments.model_validate({name: value for name, value in given.items() if value is not None})
+            return self.arguments.model_validate(present)
         except ValidationError as error:
             problems = []
             for problem in error.errors(include_input=False)[:5]:

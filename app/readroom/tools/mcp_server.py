@@ -73,8 +73,10 @@ class _Handlers:
         call = self._call(peer)
         with Recorded(peer.caller.name, "tools/list"):
             self._service.warm_up()
-            allowed = (tool for tool in TOOLS.values() if call.workspace.writable or not tool.writes)
-            return {"tools": [tool.listing for tool in allowed if call.sign_link or not tool.needs_http], **_ENVELOPE}
+            writable = call.workspace.writable
+            allowed = (tool for tool in TOOLS.values() if writable or not tool.writes)
+            usable = (tool for tool in allowed if call.sign_link or not tool.needs_http)
+            return {"tools": [tool.listing(for_writer=writable) for tool in usable], **_ENVELOPE}
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
         return await self._run_tool(_peer(context), params.name, params.arguments or {}) | _ENVELOPE
@@ -133,7 +135,7 @@ class _Handlers:
         return {"resourceTemplates": [resources.TEMPLATE], **_ENVELOPE}
 
     async def read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
-        return await self._answer(context, Queue.READ, resources.read_resource, str(params.uri))
+        return await self._answer(context, Queue.BRIEF_READ, resources.read_resource, str(params.uri))
 
     async def complete(self, context: Context, params: types.CompleteRequestParams) -> Any:
         if params.argument.name != "path":

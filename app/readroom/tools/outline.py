@@ -9,7 +9,7 @@ from readroom.formats.code.outlines import LANGUAGES, Definition
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
-from readroom.tools.replies import Reply, fitting
+from readroom.tools.replies import Reply, fitting, listed
 from readroom.units import clipped
 from readroom.workspace.cursor import Cursor
 from readroom.workspace.outline import outliner
@@ -77,5 +77,8 @@ def get_outline(call: Call, given: GetOutline) -> Reply:
         lines, notes = fitting(map(_line, definitions[first:])), []
         following = Cursor((first + len(lines),), "") if first + len(lines) < len(definitions) else None
     if not lines:
-        notes.append("no source or Markdown files" if found.is_folder else "no definitions or headings")
+        notes.append("no files that have an outline" if found.is_folder else "no definitions or headings")
+    others = [f"{count} {ending}" for ending, count in found.other_endings.most_common() if ending]
+    if others:
+        notes.append(f"not outlined here: {listed(others, 5, 20)} files")
     return Reply.of("\n".join(lines), notes, {"cursor": str(following)} if following else None)

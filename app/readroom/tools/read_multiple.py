@@ -1,6 +1,5 @@
 """Reading several files within one result's budget."""
 
-import re
 from typing import NamedTuple
 
 from pydantic import Field
@@ -11,18 +10,28 @@ from readroom.names import shown
 from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import Abandoned, Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
-from readroom.tools.read import MaxBytes, reading_notes
+from readroom.tools.read import MaxBytes
+from readroom.tools.read_notes import reading_notes
 from readroom.tools.replies import Reply, note_text, text_block
 from readroom.units import clipped, counted
 from readroom.workspace.context import Workspace
+from readroom.workspace.cursor import Cursor
+from readroom.workspace.fingerprint import Fingerprint
 from readroom.workspace.read import reader
-from readroom.workspace.read.reader import Selection
+from readroom.workspace.read.selection import Selection
 
 _BRIEF_BATCH = 8
 _SMALLEST_SHARE = 2000  # Less of a file than this is not worth showing: it waits for the next call.
 _NOTE_BYTES = 100
 
-_Position = tuple[int, int]  # Line and column.
+
+class _Position(NamedTuple):
+    line: int = 1
+    column: int = 1
+    fingerprint: Fingerprint = Fingerprint(0)  # Of the file when its page before was read.
+
+
+_NUMBERS = 6  # For each unfinished file in a cursor: its index, and those of its position.
 
 
 class ReadMultipleFiles(Arguments):
@@ -42,10 +51,12 @@ def _read_part(workspace: Workspace, path: str, position: _Position, budget: int
     body, following = "", None
     try:
         path = "/".join(workspace.view.root.split(path)) or "."
-        found = reader.read_text(
-            workspace, path, Selection(offset=position[0], column=position[1], max_bytes=max(budget, 16))
-        )
-        body, following, note = found.page.text, found.page.following, note_text(reading_notes(found))
+        seen = str(Cursor(position.fingerprint, "")) if position != _Position() else None
+        selection = Selection(offset=position.line, column=position.column, max_bytes=max(budget, 16), seen=seen)
+        found = reader.read(workspace, path, selection, pictures=False)
+        body, note = found.page.text, note_text(reading_notes(found))
+        if found.page.following and found.fingerprint:
+            following = _Position(*found.page.following, found.fingerprint)
     except Abandoned:
         raise
     except (Refusal, OSError) as error:
@@ -57,18 +68,20 @@ def _read_part(workspace: Workspace, path: str, position: _Position, budget: int
 
 def _positions(cursor: str | None, count: int) -> dict[int, _Position]:
     if cursor is None:
-        return dict.fromkeys(range(count), (1, 1))
-    items = [
-        re.fullmatch("([0-9]{1,3}):([1-9][0-9]{0,14}):([1-9][0-9]{0,14})", item) for item in cursor.split(",", count)
-    ]
-    if not all(item and int(item[1]) < count for item in items):
-        raise Refusal("The cursor does not belong to these paths. Pass the one from `next` unchanged, or leave it out.")
-    return {int(item[1]): (int(item[2]), int(item[3])) for item in items if item}
+        return dict.fromkeys(range(count), _Position())
+    numbers = Cursor.parse(cursor, cursor.count(":") // _NUMBERS * _NUMBERS or _NUMBERS).numbers
+    positions = {}
+    for start in range(0, len(numbers), _NUMBERS):
+        index, line, column, *fingerprint = numbers[start : start + _NUMBERS]
+        if not 0 <= index < count or min(line, column) < 1:
+            raise Refusal("The cursor does not belong to these paths. Pass the one from `next` unchanged.")
+        positions[index] = _Position(line, column, Fingerprint(*fingerprint))
+    return positions
 
 
 @tool(
     ReadMultipleFiles,
-    Queue.READ,
+    Queue.BRIEF_READ,
     "Read several text files or documents in one call. They share one result, the small ones whole. "
     "One failure does not fail the rest.",
 )
@@ -94,5 +107,8 @@ def read_multiple_files(call: Call, given: ReadMultipleFiles) -> Reply:
     blocks = [text_block(sent[index]) for index in sorted(sent)]
     if not waiting:
         return Reply(blocks)
-    cursor = ",".join(f"{index}:{line}:{column}" for index, (line, column) in sorted(waiting.items()))
+    numbers = [
+        number for index, at in sorted(waiting.items()) for number in (index, at.line, at.column, *at.fingerprint)
+    ]
+    cursor = str(Cursor(tuple(numbers), ""))
     return Reply(blocks, [f"{counted(len(waiting), 'file')} not finished"], {"cursor": cursor})

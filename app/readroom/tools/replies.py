@@ -3,7 +3,7 @@
 import base64
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
@@ -29,9 +29,13 @@ def resource_uri(path: str) -> str:
     return "file:///" + quote(shown(path))
 
 
+def arguments_text(name: str, arguments: dict[str, Any]) -> str:
+    return f"{name}={json.dumps(arguments, separators=(',', ':'))}"
+
+
 def note_text(notes: list[str], following: dict[str, Any] | None = None) -> str:
     if following:
-        notes = [*notes, "next=" + json.dumps(following, separators=(",", ":"))]
+        notes = [*notes, arguments_text("next", following)]
     return f"[{'; '.join(notes)}]" if notes else ""
 
 
@@ -60,6 +64,11 @@ def fitting(lines: Iterable[str], budget: int = limits.RESULT_BYTES) -> list[str
     return kept
 
 
+def listed(items: Sequence[str], most: int, characters: int = 80) -> str:
+    """The first few, each of bounded length."""
+    return ", ".join(clipped(item, characters) for item in items[:most]) + (", …" if len(items) > most else "")
+
+
 def skipped_notes(skipped: Iterable[tuple[str, str]]) -> list[str]:
     """Counts by reason, with names where the reason is a surprise."""
     by_reason = defaultdict(list)
@@ -67,10 +76,8 @@ def skipped_notes(skipped: Iterable[tuple[str, str]]) -> list[str]:
         by_reason[reason].append(path)
     parts = []
     for reason, paths in sorted(by_reason.items()):
-        names = ", ".join(clipped(shown(path), 60) for path in paths[:_NAMED_PATHS]) + ", …" * (
-            len(paths) > _NAMED_PATHS
-        )
+        names = listed([shown(path) for path in paths[: _NAMED_PATHS + 1]], _NAMED_PATHS, 60)
         expected = reason in (IGNORED, GENERATED) or len(paths) > 10
         parts.append(counted(len(paths), reason) + ("" if expected else f" ({names})"))
-    hint = " (include_ignored adds the ignored ones)" * (IGNORED in by_reason or GENERATED in by_reason)
+    hint = " (include_ignored adds the ignored ones)" if IGNORED in by_reason or GENERATED in by_reason else ""
     return ["skipped " + ", ".join(parts) + hint] if parts else []

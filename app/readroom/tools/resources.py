@@ -5,15 +5,16 @@ from typing import Any
 from urllib.parse import unquote
 
 from readroom.errors import NotFound, Refusal, TooLarge
-from readroom.formats import kinds
+from readroom.formats import media_types
 from readroom.formats.text.blocks import Binary
 from readroom.names import shown
 from readroom.tools.definition import Call
-from readroom.tools.read import reading_notes
+from readroom.tools.read import following_arguments
+from readroom.tools.read_notes import reading_notes
 from readroom.tools.replies import note_text, resource_uri
 from readroom.units import size_text
-from readroom.workspace.read import reader
-from readroom.workspace.read.reader import Selection
+from readroom.workspace.read import raw, reader
+from readroom.workspace.read.selection import Selection
 from readroom.workspace.tree import lister
 from readroom.workspace.tree.listing import ListQuery
 
@@ -33,7 +34,7 @@ def list_resources(call: Call, cursor: str | None) -> dict[str, Any]:
             "uri": resource_uri(row.path),
             "name": shown(row.path),
             "size": row.size,
-            "mimeType": kinds.mime_type(row.path),
+            "mimeType": media_types.mime_type(row.path),
         }
         for row in listing.rows
     ]
@@ -50,20 +51,19 @@ def path_of(uri: str) -> str:
 def read_resource(call: Call, uri: str) -> dict[str, Any]:
     path = path_of(uri)
     try:
-        found = reader.read_text(call.workspace, path, Selection())
+        found = reader.read(call.workspace, path, Selection(), pictures=False)
     except Binary:
         return {"contents": [_blob(call, uri, path)]}
-    mime_type = "text/markdown" if found.converted_from else kinds.mime_type(path) or "text/plain"
+    mime_type = "text/markdown" if found.document else media_types.mime_type(path) or "text/plain"
     contents = [{"uri": uri, "mimeType": mime_type, "text": found.page.text}]
-    if found.page.following:
-        following = dict(zip(("offset", "column"), found.page.following, strict=True))
+    if following := following_arguments(found, had_column=True):
         note = note_text([*reading_notes(found), "go on with the read_file tool"], following)
         contents.append({"uri": uri, "mimeType": "text/plain", "text": note})
     return {"contents": contents}
 
 
 def _blob(call: Call, uri: str, path: str) -> dict[str, str]:
-    found = reader.read_bytes(call.workspace, path, call.binary_bytes)
+    found = raw.read_bytes(call.workspace, path, call.binary_bytes)
     if found.data is None:
         raise TooLarge(f"The file is {size_text(found.size)}, too large for a resource. Use read_file or get_link.")
     return {"uri": uri, "mimeType": found.mime_type, "blob": base64.b64encode(found.data).decode()}

@@ -1,115 +1,124 @@
-"""Documents as text and pictures at a model's size: made in child processes, with the text cached by content."""
+"""The one queue of conversions. Each runs in a capped child of the serving process, whoever asks, and is cached."""
 
 import contextlib
-import json
-import os
-import secrets
-import time
+import hashlib
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
-from readroom import __version__, limits
-from readroom.errors import TooLarge, Unreadable
-from readroom.formats import pictures
-from readroom.formats.documents import conversion
-from readroom.formats.documents.conversion import Summary
-from readroom.formats.kinds import Kind, converter_of
-from readroom.formats.text.blocks import Layout, Text
-from readroom.processes.event_loop import leave_loop
+from readroom import limits
+from readroom.errors import ChildFailure, Conflict, Refusal, TooLarge, Unreadable
+from readroom.formats import conversion, pictures
+from readroom.formats.conversion import Summary
+from readroom.formats.registry import Format
+from readroom.processes.channels import in_server
 from readroom.processes.pool import Pool, usable_cores
-from readroom.storage.state.folder import using_state
+from readroom.telemetry.logs import log_failure
 from readroom.units import size_text
-from readroom.workspace.files import FactCache, OpenFile
+from readroom.workspace.cache import ConversionCache
+from readroom.workspace.files import FactCache, OpenFile, identity_of
 
-T = TypeVar("T")
+_EVICTED_AFTER_BYTES = limits.CONVERSION_CACHE_BYTES // 16
 
-_HOUR = 3600
+
+@cache
+def _pool() -> Pool:
+    return Pool(conversion.__name__, limits.CONVERSION_MEMORY, max(usable_cores() // 2, 2))
+
+
+class Conversion(NamedTuple):
+    """One of the jobs in formats/conversion.py."""
+
+    job: Callable[..., Summary]
+    arguments: tuple[object, ...]
+    version: object  # Whatever else its output depends on.
+
+    def key(self, identity: str) -> str:
+        return hashlib.sha256(ascii((identity, self.job.__name__, self.arguments, self.version)).encode()).hexdigest()
+
+
+class Converted(NamedTuple):
+    descriptor: int  # The receiver closes it.
+    summary: Summary
+
+
+def convert_into_cache(source: int, store: ConversionCache, identity: str, wanted: Conversion) -> None:
+    def make(target: int) -> Summary:
+        try:
+            return _pool().call(
+                wanted.job, *wanted.arguments, seconds=limits.CONVERSION_SECONDS, descriptors=[source, target]
+            )
+        except ChildFailure as failure:
+            log_failure(failure)
+            raise Unreadable("the converter failed on it") from None
+        finally:
+            if identity_of(source) != identity:
+                raise Conflict("The file changed while it was being read. Try again.")
+
+    if store.store(wanted.key(identity), make) > _EVICTED_AFTER_BYTES:
+        store.evict()
+
+
+@contextlib.contextmanager
+def naming(label: str) -> Iterator[None]:
+    """Converters say "it"."""
+    try:
+        yield
+    except (Unreadable, TooLarge) as refusal:
+        cause = str(refusal).rstrip(".")
+        raise type(refusal)(f"{label} cannot be read: {cause[0].lower()}{cause[1:]}.") from None
 
 
 class Converter:
     def __init__(self, folder: Path) -> None:
-        self.pool = Pool(pictures.__name__, limits.CONVERSION_MEMORY, max(usable_cores() // 2, 2))
-        self._folder = folder
-        self._cache = FactCache(limits.READ_CACHE_BYTES // 4)
-        self._added_bytes = 0
+        self.store = ConversionCache(folder)
+        self.facts = FactCache(limits.READ_CACHE_BYTES // 4)
 
     def __reduce__(self) -> tuple[object, tuple[Path]]:
-        return _for_this_process, (self._folder,)
+        return _for_this_process, (self.store.folder,)
 
-    def _in_child(self, file: OpenFile, job: Callable[..., T], *arguments: object, target: int | None = None) -> T:
-        descriptors = [file.descriptor] if target is None else [file.descriptor, target]
-        try:
-            return self.pool.call(job, *arguments, seconds=limits.CONVERSION_SECONDS, descriptors=descriptors)
-        except (Unreadable, TooLarge) as refusal:
-            raise type(refusal)(_failure(file, str(refusal))) from None
+    @property
+    def pool(self) -> Pool:
+        return _pool()
+
+    def evict(self) -> None:
+        self.store.evict()
+
+    def cached(self, file: OpenFile, wanted: Conversion) -> Converted | None:
+        found = self.store.open(wanted.key(file.identity()))
+        return Converted(*found) if found else None
+
+    def run(self, file: OpenFile, wanted: Conversion, label: str | None = None) -> Converted:
+        with naming(label or file.label):
+            if converted := self.cached(file, wanted):
+                return converted
+            in_server(convert_into_cache, self.store, file.identity(), wanted, descriptors=[file.descriptor])
+            if converted := self.cached(file, wanted):
+                return converted
+        raise Refusal(f"The text of {file.label} could not be kept in the server's state folder. Try again.")
+
+    def text(self, file: OpenFile, found: Format, function: str = "convert") -> Converted:
+        _check_size(file)
+        return self.run(file, Conversion(conversion.convert, (found.module, function), found.version))
 
     def picture(self, file: OpenFile, page: int | None = None) -> pictures.Picture:
         _check_size(file)
-        return self._in_child(file, pictures.fitted) if page is None else self._in_child(file, pictures.pdf_page, page)
+        seconds, descriptors = limits.CONVERSION_SECONDS, [file.descriptor]
+        with naming(file.label):
+            if page is None:
+                return _pool().call(pictures.fitted, seconds=seconds, descriptors=descriptors)
+            return _pool().call(pictures.pdf_page, page, seconds=seconds, descriptors=descriptors)
 
-    @contextlib.contextmanager
-    def text(self, file: OpenFile, kind: Kind) -> Iterator[tuple[Text, Summary]]:
-        leave_loop()
-        _check_size(file)
-        try:
-            descriptor = os.open(self._path(file.digest(), kind), os.O_RDONLY)
-        except FileNotFoundError:
-            descriptor = self._convert(file, kind)
-        with OpenFile(descriptor, os.fstat(descriptor), "", file.label, self._cache) as converted:
-            with open(descriptor, "rb", closefd=False) as reader:
-                reader.seek(0)
-                header = reader.readline()
-            summary = Summary(**json.loads(header))
-            if summary.failure:
-                raise Unreadable(_failure(file, summary.failure))
-            if converted.status.st_mtime < time.time() - _HOUR:
-                with contextlib.suppress(OSError):
-                    os.utime(descriptor)  # Keeps it from being evicted.
-            size = converted.size - len(header)
-            layout = converted.facts.layout = converted.facts.layout or Layout(lambda *_: b"", size, "utf-8")
-            yield Text(lambda offset, length: converted.read(len(header) + offset, length), size, layout), summary
 
-    def _path(self, digest: str, kind: Kind) -> Path:
-        return self._folder / f"{digest}-{kind}-{__version__}"
-
-    def _convert(self, file: OpenFile, kind: Kind) -> int:
-        draft = self._folder / secrets.token_hex(8)
-        with using_state("keep the converted text"):
-            descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
-        try:
-            digest = self._in_child(file, conversion.convert, converter_of(file.path, kind), target=descriptor)
-            with using_state("keep the converted text"):
-                os.fsync(descriptor)
-                draft.rename(self._path(digest, kind))
-        except BaseException:
-            os.close(descriptor)
-            draft.unlink(missing_ok=True)
-            raise
-        self._added_bytes += os.fstat(descriptor).st_size
-        if self._added_bytes > limits.CONVERSION_CACHE_BYTES // 16:
-            self.evict()
-        return descriptor
-
-    def evict(self, capacity: int = limits.CONVERSION_CACHE_BYTES) -> None:
-        self._added_bytes = 0
-        with contextlib.suppress(OSError):  # Another process may be doing the same.
-            entries = [(entry.stat(), entry) for entry in self._folder.iterdir()]
-            for status, entry in sorted(entries, key=lambda item: -item[0].st_mtime):
-                capacity -= status.st_size
-                if capacity < 0:
-                    entry.unlink()
+def read_and_close(converted: Converted) -> bytes:
+    with open(converted.descriptor, "rb") as file:
+        return file.read()
 
 
 def _check_size(file: OpenFile) -> None:
     if file.size > limits.DOCUMENT_BYTES:
-        raise TooLarge(_failure(file, f"it is larger than {size_text(limits.DOCUMENT_BYTES)}"))
-
-
-def _failure(file: OpenFile, cause: str) -> str:
-    instead = "raw=true reads its JSON" if file.kind is Kind.NOTEBOOK else "read_binary_file gives its bytes"
-    return f"{file.label} cannot be read: {cause[0].lower()}{cause[1:].rstrip('.')}. {instead}."
+        raise TooLarge(f"{file.label} cannot be read: it is larger than {size_text(limits.DOCUMENT_BYTES)}.")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""An open file, and the cache of what was worked out about files: encoding, line index and version.
+"""An open file or member, and the cache of what was worked out about files: encoding, line index and version.
 
 The cache is never stale. A small file is read on every call and compared with the bytes that the facts came
 from. A large one is known by its inode, size and times, and only once those are old enough to move on a write.
@@ -14,7 +14,7 @@ from typing import Self
 
 from readroom import limits
 from readroom.errors import Conflict
-from readroom.formats import kinds
+from readroom.formats import kinds, registry
 from readroom.formats.text.blocks import BLOCK, BRIEF, Binary, Layout, Text
 from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import check_wanted
@@ -24,18 +24,19 @@ from readroom.storage.tree.walker import View
 VERSION_DIGITS = 16
 _SECOND = 1_000_000_000
 _ENTRY_BYTES = 600
-_MARK_BYTES = 150
-_MAGIC_BYTES = 16
+_MARK_BYTES = 300
 
 
 class Facts:
-    __slots__ = ("cost", "digest", "layout", "proof")
+    __slots__ = ("cost", "digest", "is_clean", "layout", "layouts", "proof")
 
     def __init__(self, proof: object, cost: int) -> None:
         self.proof = proof
         self.cost = cost
         self.layout: Layout | None = None
+        self.layouts: dict[object, Layout] = {}  # For each way in which it was read.
         self.digest: str | None = None
+        self.is_clean: object = None  # The policy and path under which it was found to hold no secret.
 
 
 class FactCache:
@@ -65,22 +66,50 @@ class FactCache:
 
 
 class OpenFile:
-    """Owns the descriptor."""
+    """A source of bytes: a file, a kept version, or a member of a container. It owns the descriptor."""
+
+    depth = 0  # How many containers it is inside.
 
     def __init__(self, descriptor: int, status: os.stat_result, path: str, label: str, cache: FactCache | None) -> None:
         self.descriptor = descriptor
         self.status = status
+        self.origin = status  # That of the file in the workspace which it came from.
+        self.modified = status.st_mtime
         self.path = path
+        self.name = path  # What its format goes by: without .gz, once that has been undone.
         self.label = label
         try:
+            if status.st_size > BRIEF:
+                leave_loop()
             self._data = os.pread(descriptor, status.st_size, 0) if status.st_size <= BRIEF else None
             self.size = status.st_size if self._data is None else len(self._data)
-            self.magic = self.read(0, _MAGIC_BYTES)
+            self.magic = self.read(0, registry.SIGNATURE_BYTES)
         except BaseException:
             os.close(descriptor)
             raise
         self.facts = cache.facts(status, self._data) if cache else Facts(None, 0)
-        self.kind = kinds.kind_of(path, self.magic)
+        self.format = registry.identify(path, self.magic)
+
+    @property
+    def kind(self) -> kinds.Kind | None:
+        return kinds.kind_of(self.path, self.magic)
+
+    def inner(
+        self,
+        descriptor: int,
+        path: str,
+        label: str,
+        cache: FactCache | None,
+        modified: float | None = None,
+        *,
+        name: str | None = None,
+    ) -> "OpenFile":
+        """Something that was unpacked or converted from this file."""
+        file = OpenFile(descriptor, os.fstat(descriptor), path, label, cache)
+        file.origin, file.depth, file.modified = self.origin, self.depth + 1, modified or self.modified
+        if name:
+            file.name, file.format = name, registry.identify(name, file.magic)
+        return file
 
     @classmethod
     def at(cls, view: View, path: str, cache: FactCache | None) -> Self:
@@ -105,8 +134,6 @@ class OpenFile:
         return data
 
     def whole(self) -> bytes:
-        if self._data is None:
-            leave_loop()
         return self.read(0, self.size)
 
     def text(self, encoding: str | None = None) -> Text:
@@ -128,7 +155,6 @@ class OpenFile:
             if self._data is not None:
                 self.facts.digest = hashlib.sha256(self._data).hexdigest()
             else:
-                leave_loop()
                 self.facts.digest = streams.digest_of(self._chunks_while_wanted())
         return self.facts.digest
 
@@ -137,8 +163,18 @@ class OpenFile:
             check_wanted()
             yield chunk
 
+    def identity(self) -> str:
+        """Names the bytes in the cache of conversions."""
+        return self.digest() if self.size <= limits.HASHED_BYTES else stamp(self.status)
+
     def version(self, *, however_large: bool = False) -> str | None:
         return self.digest()[:VERSION_DIGITS] if however_large or self.size <= limits.HASHED_BYTES else None
+
+
+def identity_of(descriptor: int) -> str:
+    """The same as `OpenFile.identity`, worked out afresh."""
+    status = os.fstat(descriptor)
+    return streams.digest_of(streams.chunks(descriptor)) if status.st_size <= limits.HASHED_BYTES else stamp(status)
 
 
 def stamp(status: os.stat_result) -> str:

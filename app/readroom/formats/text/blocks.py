@@ -110,7 +110,7 @@ class Text:
         self.settle_encoding()
         codec = self.layout.encoding.codec
         if codec == "utf-8":
-            cut = len(data) if end >= self.size else utf8_boundary(data, len(data) - 1)
+            cut = len(data) if end >= self.size or data[-1] < 0x80 else utf8_boundary(data, len(data) - 1)
             return data[:cut], offset + cut
         decoder = codecs.getincrementaldecoder(codec)("replace")
         text = decoder.decode(data, final=end >= self.size)

@@ -14,6 +14,7 @@ from readroom.access.links import make_link
 from readroom.cli.clients import snippets
 from readroom.errors import Refusal
 from readroom.formats.pictures import Picture
+from readroom.formats.registry import PDF
 from readroom.formats.text.blocks import Binary
 from readroom.names import shown
 from readroom.processes.queues import Queue
@@ -22,7 +23,7 @@ from readroom.tools.replies import skipped_notes
 from readroom.web.requests import Endpoint, Exchange, base_url
 from readroom.workspace.changes import history, undo
 from readroom.workspace.read import raw, reader
-from readroom.workspace.read.reader import Selection
+from readroom.workspace.read.selection import Selection
 from readroom.workspace.search import searcher
 from readroom.workspace.search.shard import SearchQuery
 from readroom.workspace.tree import lister
@@ -92,20 +93,25 @@ def _search(exchange: Exchange, query: QueryParams) -> object:
     return {"matches": found, "cursor": matches.cursor, "notes": notes}
 
 
+def _picture(found: Picture) -> object:
+    data = base64.b64encode(found.data).decode()
+    return {"kind": "picture", "data": data, "mime_type": found.mime_type, "pixels": found.original_size}
+
+
 def _preview(exchange: Exchange, query: QueryParams) -> object:
     path, page = query.get("path", ""), _number(query, "page")
     selection = Selection(offset=_number(query, "offset"), column=_number(query, "column"))
+    if page:
+        return _picture(raw.render_page(exchange.workspace, path, page))
     try:
-        found = (
-            reader.render_page(exchange.workspace, path, page)
-            if page
-            else reader.read(exchange.workspace, path, selection)
-        )
+        found = reader.read(exchange.workspace, path, selection)
     except Binary:
         return {"kind": "binary"}
-    if isinstance(found, Picture):
-        data = base64.b64encode(found.data).decode()
-        return {"kind": "picture", "data": data, "mime_type": found.mime_type, "pixels": found.original_size}
+    if found.picture:
+        return _picture(found.picture)
+    document = found.document
+    # The pages of a PDF with a secret cannot be shown as pictures.
+    has_pages = document and document.format is PDF and not found.masks
     following = found.page.following
     return {
         "kind": "text",
@@ -114,8 +120,8 @@ def _preview(exchange: Exchange, query: QueryParams) -> object:
         "total_lines": found.total_lines,
         "size": found.size,
         "encoding": found.encoding.label,
-        "converted_from": found.converted_from,
-        "page_count": found.pdf_pages[2] if found.pdf_pages else None,
+        "converted_from": document.format.name if document else None,
+        "page_count": document.count if document and has_pages else None,
         "next": {"offset": following[0], "column": following[1]} if following else None,
     }
 

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from readroom.formats import kinds
+from readroom.formats import media_types
 from readroom.web.files.downloads import entity_tags
 
 _FOLDER = Path(__file__).parent / "static"
@@ -24,7 +24,7 @@ async def _serve(name: str, content: bytes, request: Request) -> Response:
     headers = {**SAFETY_HEADERS, "Content-Security-Policy": _POLICY, "Cache-Control": "no-cache", "ETag": f'"{etag}"'}
     if etag in entity_tags(request.headers.get("if-none-match", "")):
         return Response(None, 304, headers)
-    return Response(content, 200, headers, kinds.mime_type(name))
+    return Response(content, 200, headers, media_types.mime_type(name))
 
 
 def routes() -> list[Route]:

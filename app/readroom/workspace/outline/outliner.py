@@ -1,58 +1,65 @@
 """The outline of a file, a map of the code in a folder, and where a named definition is."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from readroom.errors import NotFound
 from readroom.formats.code.outlines import Definition
 from readroom.processes.pool import usable_cores
-from readroom.storage.tree.walker import FOLDER
 from readroom.units import clipped
+from readroom.workspace.content import USUAL, Content, Form
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
-from readroom.workspace.files import OpenFile
-from readroom.workspace.outline.jobs import FILES_IN_A_MAP, FileOutline, code_files, outline_file, outline_files
+from readroom.workspace.outline import jobs
+from readroom.workspace.outline.jobs import FILES_IN_A_MAP, FileOutline
+from readroom.workspace.read.raw import contents_of
 
 _KEYWORD = re.compile("^(#+ ?|(class|def|function|func|fn|struct|interface|enum|type) )")
 _GENERICS = re.compile(r"<[^<>]*>(?=\.)")
-_NAMESAKES = 12
 
 
 class Outlines(NamedTuple):
     files: list[FileOutline]
     is_folder: bool
-    unvisited: str | None  # The first file of a folder that was not reached.
+    unvisited: str | None = None  # The first file of a folder that was not reached.
+    other_endings: Counter[str] = Counter()  # noqa: RUF012
+
+
+def _outline_file(workspace: Workspace, path: str, form: Form) -> list[Definition]:
+    contents = contents_of(workspace)
+    return workspace.shared.walkers.call(jobs.outline_file, contents, path, form, seconds=workspace.walk_seconds)
 
 
 def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
-    shared, view = workspace.shared, workspace.view
-    with view.find(path) as place:
-        is_folder = place.kind == FOLDER
-    if not is_folder:
-        found = shared.walkers.call(outline_file, view, shared.converter, path, seconds=workspace.walk_seconds)
-        return Outlines([FileOutline(place.path, found)], False, None)
-    paths = shared.walkers.call(code_files, view, path, resume, seconds=workspace.walk_seconds)
-    count = min(usable_cores(), len(paths))
-    jobs = [(view, paths[shard:FILES_IN_A_MAP:count], shared.settings.search_time) for shard in range(count)]
-    done = {
-        file.path: file
-        for files in shared.walkers.spread(outline_files, jobs, seconds=workspace.walk_seconds)
-        for file in files
-    }
+    walkers, contents, seconds = workspace.shared.walkers, contents_of(workspace), workspace.walk_seconds
+    if found := contents.locate(path):
+        with found[0] as file:
+            if not found[1] and (file.format is None or file.format.has_text or not file.format.has_members):
+                return Outlines([FileOutline(file.path, _outline_file(workspace, path, USUAL))], False)
+            paths, others = jobs.code_members(contents, file, found[1], resume)
+        outlined = walkers.call(jobs.outline_members, contents, path, paths[:FILES_IN_A_MAP], seconds=seconds)
+    else:
+        paths, others = walkers.call(jobs.code_files, contents, path, resume, seconds=seconds)
+        count, search_time = min(usable_cores(), len(paths)), workspace.shared.settings.search_time
+        shards = [(contents, paths[shard:FILES_IN_A_MAP:count], search_time) for shard in range(count)]
+        outlined = [file for files in walkers.spread(jobs.outline_files, shards, seconds=seconds) for file in files]
+    done = {file.path: file for file in outlined}
     unvisited = next((index for index, path in enumerate(paths) if path not in done), None)
-    return Outlines([done[path] for path in paths[:unvisited]], True, None if unvisited is None else paths[unvisited])
+    files = [done[path] for path in paths[:unvisited]]
+    return Outlines(files, True, None if unvisited is None else paths[unvisited], others)
 
 
-def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tuple[int, int], list[str]]:
+def locate_symbol(workspace: Workspace, content: Content, form: Form, symbol: str) -> tuple[tuple[int, int], list[str]]:
     """The lines of the outermost definition or heading with this name, and the full names and lines of any others."""
-    wanted = symbol.strip().replace("::", ".")
-    definitions = outline(workspace, file.path, None).files[0].definitions
+    file, wanted = content.file, symbol.strip().replace("::", ".")
+    definitions = _outline_file(workspace, file.path, form)
     names: list[str] = []
     named: list[Definition] = []
     for definition in definitions:
         names[definition.depth :] = [definition.name.replace("::", ".")]
         named.append(definition._replace(name=".".join(names)))
-    loosely = tuple(f".{form}".casefold() for form in (wanted, _KEYWORD.sub("", wanted)))
+    loosely = tuple(f".{name}".casefold() for name in (wanted, _KEYWORD.sub("", wanted)))
     # A title may hold dots, so a whole name comes before the end of one.
     found = [
         item for item, plain in zip(named, definitions, strict=True) if plain.name in (wanted, wanted.lstrip("# "))
@@ -73,4 +80,4 @@ def locate_symbol(workspace: Workspace, file: OpenFile, symbol: str) -> tuple[tu
     same = (item for item in reversed(found) if item.name == outermost.name and "(" in item.signature)
     chosen = max(same, key=lambda item: item.last_line - item.first_line, default=outermost)
     others = [f"{clipped(item.name, 60)} {item.first_line}-{item.last_line}" for item in found if item is not chosen]
-    return (chosen.first_line, chosen.last_line), others[:_NAMESAKES] + ["…"] * (len(others) > _NAMESAKES)
+    return (chosen.first_line, chosen.last_line), others

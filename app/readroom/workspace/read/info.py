@@ -2,64 +2,108 @@
 
 import os
 import stat
+from dataclasses import dataclass, field
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
-from readroom.formats import kinds
-from readroom.formats.kinds import Kind
+from readroom.formats import media_types
+from readroom.formats.registry import PICTURE
 from readroom.formats.text.blocks import Binary
-from readroom.formats.text.styles import LINE_END_NAMES, style_of
-from readroom.names import shown
+from readroom.formats.text.styles import Style, style_of
+from readroom.names import joined
 from readroom.processes.event_loop import leave_loop
-from readroom.storage.tree.walker import FOLDER
-from readroom.units import time_text
+from readroom.workspace import places
+from readroom.workspace.containers import holds_members
+from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile
+from readroom.workspace.read import raw
+from readroom.workspace.read.raw import contents_of
 
-Description = dict[str, str | int]
+
+@dataclass
+class Info:
+    path: str
+    is_folder: bool
+    modified: float
+    accessed: float | None = None  # These two are not known inside a container.
+    mode: int | None = None
+    entries: int | None = None
+    size: int = 0
+    mime_type: str = ""
+    format: str | None = None
+    problem: str | None = None
+    pixels: tuple[int, int] | None = None
+    style: Style | None = None
+    place_kind: str | None = None
+    place_count: int = 0
+    sheets: list[str] = field(default_factory=list)
+    scanned_pages: int = 0
+    lines: int | None = None
+    version: str | None = None
+    holds_secrets: bool = False
 
 
-def describe(workspace: Workspace, path: str, *, thorough: bool) -> Description:
+def _of_status(path: str, status: os.stat_result) -> Info:
+    return Info(path, stat.S_ISDIR(status.st_mode), status.st_mtime, status.st_atime, stat.S_IMODE(status.st_mode))
+
+
+def describe(workspace: Workspace, path: str, *, thorough: bool) -> Info:
     """Unless `thorough`, a very large file is not read through for its version and lines."""
-    view = workspace.view
-    with view.find(path) as place:
-        facts: Description = {"path": shown(place.path) or ".", "type": place.kind or ""}
-        if place.kind == FOLDER and place.status:
-            leave_loop()
-            with view.open_folder(place) as folder:
-                facts["entries"] = sum(view.shows(folder, entry) for entry in view.scan(folder))
-            return facts | _times_and_mode(place.status)
-        with OpenFile(*view.open_file(place), place.path, place.label, workspace.shared.cache) as file:
-            facts |= {"size": f"{file.size} bytes", **_times_and_mode(file.status)}
-            thorough = thorough or file.size <= limits.HASHED_BYTES
-            content = _content(workspace, file, thorough)
-            plain = "text/plain" if "encoding" in content else "application/octet-stream"
-            return facts | {
-                "mime_type": kinds.mime_type(file.path, file.magic) or plain,
-                **content,
-                "version": file.version(however_large=thorough) or "not computed for a file this large; pass hash=true",
-            }
+    contents, view = contents_of(workspace), workspace.view
+    found = contents.locate(path)
+    if found is None:
+        leave_loop()
+        with view.find(path) as place, view.open_folder(place) as folder:
+            assert place.status
+            info = _of_status(place.path, place.status)
+            info.entries = sum(view.shows(folder, entry) for entry in view.scan(folder))
+        return info
+    with found[0] as file:
+        if found[1]:
+            info = Info(joined(file.path, found[1]), True, file.modified)
+            info.entries = _count_entries(contents, file, found[1] + "/")
+            return info
+        return _of_file(workspace, contents, file, thorough or file.size <= limits.HASHED_BYTES)
 
 
-def _times_and_mode(status: os.stat_result) -> Description:
-    times = {"modified": time_text(status.st_mtime), "accessed": time_text(status.st_atime)}
-    return {**times, "mode": f"{stat.S_IMODE(status.st_mode):04o}"}
+def _count_entries(contents: Contents, container: OpenFile, prefix: str) -> int:
+    paths = (entry.path for entry in contents.containers.entries(container)[0] if entry.path.startswith(prefix))
+    return len({path.removeprefix(prefix).partition("/")[0] for path in paths})
 
 
-def _content(workspace: Workspace, file: OpenFile, thorough: bool) -> Description:
-    converter = workspace.shared.converter
+def _of_file(workspace: Workspace, contents: Contents, file: OpenFile, thorough: bool) -> Info:
+    info = Info(file.path, False, file.modified) if file.depth else _of_status(file.path, file.status)
+    info.size, info.format = file.size, file.format.name if file.format else None
     try:
-        if file.kind is Kind.PICTURE:
-            return {"format": "picture", "pixels": "{}x{}".format(*converter.picture(file).original_size)}
-        if file.kind:
-            with converter.text(file, file.kind) as (text, summary):
-                pages: Description = {"pages": len(summary.page_lines)} if summary.page_lines else {}
-                return {"format": file.kind, **pages, "lines": text.count_lines()}
-        text = file.text()
+        if holds_members(file):
+            info.entries = _count_entries(contents, file, "")
+        if file.format is PICTURE:
+            info.pixels = contents.picture(file).original_size
+        else:
+            _add_text_facts(contents, file, info, thorough)
     except Binary:
-        return {"format": "binary"}
+        info.format = info.format or "binary"
     except (Unreadable, TooLarge) as refusal:
-        return {"format": file.kind or "", "problem": str(refusal)}
-    lines: Description = {"lines": text.count_lines()} if thorough else {}
-    style = style_of(text)
-    return {"encoding": style.encoding.label, "line_ends": LINE_END_NAMES[style.line_end], **lines}
+        info.problem = str(refusal)
+    plain = "text/plain" if info.style else "application/octet-stream"
+    info.mime_type = media_types.mime_type(file.path, file.magic) or plain
+    if thorough:
+        # With the rest of a text and its hash, a reader could try guesses at a masked value.
+        is_text = file.format is None or file.format.is_stored_as_text or info.style is not None
+        info.holds_secrets = is_text and raw.holds_secrets(workspace, file)
+        if (workspace.writable and not file.depth) or not info.holds_secrets:
+            info.version = file.version(however_large=True)
+    return info
+
+
+def _add_text_facts(contents: Contents, file: OpenFile, info: Info, thorough: bool) -> None:
+    with contents.read(file) as content:
+        summary = content.summary
+        if thorough or content.converted_from:
+            info.lines = content.text.count_lines()
+        if not content.converted_from:
+            info.style = style_of(content.text)
+        if summary.places:
+            info.place_kind, info.place_count = summary.places[0].kind, len(summary.places)
+            info.sheets, info.scanned_pages = places.sheet_names(content), len(summary.scanned_pages)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from readroom import limits
 from readroom.processes.pool import usable_cores
+from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
 from readroom.workspace.search.shard import Found, SearchQuery, Terms, search_shard
@@ -30,9 +31,9 @@ def search(
     workspace: Workspace, query: SearchQuery, budget: int = limits.RESULT_BYTES, *, documents: bool = True
 ) -> Matches:
     shared = workspace.shared
-    terms = Terms(shared.settings.search_time, budget, shared.converter if documents else None)
+    terms = Terms(shared.settings.search_time, budget, documents)
     count = usable_cores()
-    jobs = [(workspace.view, query, terms, shard, count) for shard in range(count)]
+    jobs = [(Contents(workspace.view, shared.converter, None), query, terms, shard, count) for shard in range(count)]
     shards = shared.walkers.spread(search_shard, jobs, seconds=workspace.walk_seconds)
 
     # Only what lies before the earliest stop is complete.

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from readroom import limits
 from readroom.errors import Refusal, TooLarge, Unreadable
-from readroom.formats import kinds
-from readroom.formats.kinds import Kind
+from readroom.formats import registry
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.patterns import cached_pattern
 from readroom.formats.text.scanning import Hit, Resume, scan
 from readroom.names import joined, shown, suffix
 from readroom.policy import globs
-from readroom.storage.tree.walker import FILE, FOLDER, LINK, Folder, View
-from readroom.workspace.conversions import Converter
+from readroom.storage.tree.walker import FILE, FOLDER, LINK, Folder
+from readroom.workspace.content import Contents
 from readroom.workspace.cursor import Cursor
 from readroom.workspace.files import OpenFile
 from readroom.workspace.tree.walk import UNREADABLE, Walk
@@ -67,7 +66,7 @@ class ShardResult(NamedTuple):
 class Terms(NamedTuple):
     seconds: float
     budget: int
-    converter: Converter | None  # None leaves documents out.
+    documents: bool
 
 
 class _NotWanted(Unreadable):
@@ -79,8 +78,8 @@ class _Stop(Exception):
         self.at = at
 
 
-def search_shard(view: View, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
-    search = _Search(view, query, terms)
+def search_shard(contents: Contents, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
+    search = _Search(contents, query, terms)
     try:
         search.run(shard, shards)
     except _Stop as stop:
@@ -89,13 +88,15 @@ def search_shard(view: View, query: SearchQuery, terms: Terms, shard: int, shard
 
 
 class _Search:
-    def __init__(self, view: View, query: SearchQuery, terms: Terms) -> None:
+    def __init__(self, contents: Contents, query: SearchQuery, terms: Terms) -> None:
+        view = contents.view
         self.found: list[Found] = []
         self.met_a_file = False
         self.walk = Walk(view, query.include_ignored)
         self._view = view
         self._query = query
-        self._converter = terms.converter
+        self._contents = contents
+        self._documents = terms.documents
         self._pattern = cached_pattern(query.pattern, query.regex, query.ignore_case)
         self._cursor = Cursor.parse(query.cursor, 3) if query.cursor else None
         self.room = terms.budget
@@ -131,7 +132,7 @@ class _Search:
 
     def _visit(self, folder: Folder, name: str) -> None:
         ending, reason = suffix(name), BINARY
-        if ending not in kinds.BINARY_ENDINGS:
+        if ending not in registry.OPAQUE_ENDINGS:
             try:
                 if file := self._candidate(folder, name, ending):
                     with file:
@@ -152,9 +153,9 @@ class _Search:
         descriptor, status = self._view.open_entry(folder, name, name)
         try:
             ruled_out = False
-            if status.st_size <= _AT_ONE_LOOK and not kinds.may_be_document(ending):
+            if status.st_size <= _AT_ONE_LOOK and not registry.by_name(name):
                 stored = os.read(descriptor, status.st_size)
-                ruled_out = not (self._pattern.may_be_in(stored) or stored.startswith(kinds.SIGNATURES))
+                ruled_out = not (self._pattern.may_be_in(stored) or registry.identify(name, stored[:16]))
         except BaseException:
             os.close(descriptor)
             raise
@@ -165,15 +166,12 @@ class _Search:
 
     @contextlib.contextmanager
     def _text(self, file: OpenFile) -> Iterator[Text]:
-        if file.kind is None:
-            yield file.text()
-        elif file.kind is Kind.PICTURE:
+        if file.format is registry.PICTURE:
             raise Binary(f"{file.label} is a picture, and has no text to search.")
-        elif self._converter is None:
+        if file.format and not self._documents:
             raise _NotWanted(f"{file.label} is a document, and its text cannot be changed.")
-        else:
-            with self._converter.text(file, file.kind) as (text, _):
-                yield text
+        with self._contents.read(file) as content:
+            yield content.text
 
     def _search_file(self, file: OpenFile) -> None:
         cursor = self._cursor
