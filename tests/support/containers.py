@@ -4,11 +4,16 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import sys
 import tarfile
 import warnings
 import zipfile
 from email.message import EmailMessage
+
+import pytest
+
+from readroom.errors import Unreadable
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -67,3 +72,35 @@ def mbox_of(*messages):
 def contents(module, data):
     """The bytes of each file that a container module finds."""
     return {member.path: member.open().read() for member in module.members(io.BytesIO(data)) if not member.is_folder}
+
+
+def read_until_refused(file):
+    """What a stream gives before it raises, and the refusal's words."""
+    data = b""
+    with pytest.raises(Unreadable) as refusal:
+        while chunk := file.read(50_000):
+            data += chunk
+    return data, str(refusal.value)
+
+
+def mutations(data, count):
+    """Copies with a few bytes changed, some of them also cut short."""
+    chance = random.Random(1)
+    for _ in range(count):
+        copy = bytearray(data)
+        for _ in range(chance.randint(1, 4)):
+            copy[chance.randrange(len(copy))] = chance.choice([0, 255, chance.randrange(256), chance.choice(data)])
+        yield bytes(copy[: chance.randrange(len(copy))] if chance.random() < 0.2 else copy)
+
+
+def refused_share(module, inputs):
+    """Reads all of each input, which may raise nothing but Unreadable."""
+    outcomes = []
+    for data in inputs:
+        try:
+            contents(module, data)
+            outcomes.append(False)
+        except Unreadable as refusal:
+            assert str(refusal).startswith("it ")
+            outcomes.append(True)
+    return sum(outcomes) / len(outcomes)

@@ -4,9 +4,10 @@ import bz2
 import lzma
 import re
 import sys
+import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol, cast
 
 from isal import igzip_lib
 
@@ -21,7 +22,7 @@ else:
     from backports import zstd
 
 _INPUT = 64 * KB
-_ERRORS = (igzip_lib.IsalError, OSError, lzma.LZMAError, zstd.ZstdError)
+_ERRORS = (cast(type[Exception], igzip_lib.IsalError), zlib.error, OSError, lzma.LZMAError, zstd.ZstdError)
 
 
 class Decompressor(Protocol):
@@ -38,6 +39,19 @@ class _Method(NamedTuple):
     name: str
     magic: bytes
     decompressor: Callable[[], Decompressor]
+
+
+class _Zlib:
+    """For salvage. ISA-L is faster, but fails on a gzip header that comes in pieces."""
+
+    def __init__(self) -> None:
+        self._inflater = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        self.eof, self.needs_input, self.unused_data = False, True, b""
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        chunk = self._inflater.decompress(self._inflater.unconsumed_tail + data, max_length)
+        self.eof, self.needs_input = self._inflater.eof, not self._inflater.unconsumed_tail
+        return chunk
 
 
 def zstd_decompressor() -> Decompressor:
@@ -77,6 +91,8 @@ def drained(decompressor: Decompressor, data: bytes, format_name: str) -> Iterat
             chunk = decompressor.decompress(data, CHUNK)
         except _ERRORS:
             raise damaged(format_name) from None
+        except MemoryError:
+            raise Unreadable("it is damaged, or its compression needs more memory than is allowed") from None
         yield chunk
         if decompressor.needs_input and not chunk:
             return
@@ -123,7 +139,7 @@ def _one_stream(file: BinaryIO, method: _Method, start: int) -> Generator[bytes,
 
 def _salvaged(file: BinaryIO, method: _Method, start: int, damage: int, given: int) -> Iterator[bytes]:
     """A call that fails keeps back its output. So start again, and go byte by byte through the damaged input."""
-    decompressor = method.decompressor()
+    decompressor: Decompressor = _Zlib() if method.name == "gzip" else method.decompressor()
     position = start
     with suppress(Unreadable):
         while position < damage + _INPUT:

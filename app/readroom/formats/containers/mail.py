@@ -94,6 +94,8 @@ def _leaf(part: Part, message: Message, *, at_cut: bool) -> list[_Text]:
         if signed := signed_content(data):
             return _walk(parse(signed), message)
         message.left_out.append(ENCRYPTED)
+    if name.lower() == "winmail.dat" or kind == "application/ms-tnef":
+        message.left_out.append("the text and files that Outlook packed into winmail.dat")
     disposition = part.get_content_disposition()
     # Reports of delivery are text, and so is a multipart whose boundary never comes.
     is_text = kind.startswith(("text/", "message/", "multipart/")) and kind not in (*_FORWARDED, "text/css")

@@ -9,6 +9,7 @@ import email.parser
 import email.policy
 import re
 from email.utils import unquote
+from typing import cast
 
 from readroom.formats.text.charsets import decode_labelled
 from readroom.formats.text.encodings import decode
@@ -62,7 +63,7 @@ class _Policy(email.policy.Compat32):
 
 
 def parse(data: bytes) -> Part:
-    return email.parser.BytesParser(Part, policy=_Policy()).parsebytes(data)
+    return cast(Part, email.parser.BytesParser(Part, policy=_Policy()).parsebytes(data))
 
 
 def _from_base64(data: bytes) -> bytes:

@@ -2,19 +2,16 @@
 
 import base64
 import io
-import struct
 from collections.abc import Iterator
 from email.utils import encode_rfc2231, formatdate
 from typing import BinaryIO
-
-import olefile
 
 from readroom.errors import Refusal, Unreadable
 from readroom.formats.containers.mail import is_stub, read_message
 from readroom.formats.containers.member import Member
 from readroom.formats.containers.message import ENCRYPTED, HEADERS, Attachment, Message, forwarded_name
 from readroom.formats.containers.mime import header_text, parse
-from readroom.formats.containers.outlook_properties import TABLE, TOP_HEADER, Properties
+from readroom.formats.containers.outlook_properties import Properties, read_properties
 from readroom.formats.containers.outlook_rtf import rtf_text
 from readroom.formats.documents.document import Document, damaged
 from readroom.formats.documents.html import decode_page, to_markdown
@@ -40,13 +37,9 @@ def members(file: BinaryIO) -> Iterator[Member]:
 
 
 def _read(file: BinaryIO) -> Message:
-    file.seek(0)
     try:
-        with olefile.OleFileIO(file) as compound:
-            if not compound.exists(TABLE):
-                raise damaged("Outlook")
-            return _message(Properties(compound, compound.root, TOP_HEADER))
-    except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error):
+        return _message(read_properties(file))
+    except RecursionError:
         raise damaged("Outlook") from None
 
 

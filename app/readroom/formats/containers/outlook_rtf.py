@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from compressed_rtf import decompress
+from compressed_rtf import decompress  # type: ignore[import-untyped]
 
 from readroom.formats.documents import legacy
 from readroom.formats.documents.document import damaged

@@ -5,8 +5,11 @@ A later entry replaces an earlier one of its name, so all headers are read first
 
 import io
 import math
+import re
+import sys
 import tarfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import BinaryIO, cast
 
@@ -47,31 +50,29 @@ def _entries(source: BinaryIO, check: Callable[[int], None]) -> Iterator[tarfile
     while start is not None:
         end = start = start - start % _BLOCK
         source.seek(start)
-        try:
-            with tarfile.TarFile(fileobj=source, encoding="utf-8") as archive:
-                while entry := archive.next():
-                    if entry.size < 0 or archive.offset <= end:
-                        raise damaged("tar")
-                    end = archive.offset
-                    check(end)
-                    yield entry
-        except _ERRORS:
-            if end == start:
-                if start and after_padding(source, start + tarfile.RECORDSIZE, check) is None:
-                    return  # Some writers leave the rest of their buffer after the end mark.
-                raise damaged("tar") from None
-        # tarfile stops as quietly at a bad header as at the end mark.
-        try:
-            source.seek(end)
-        except _ERRORS:
-            raise damaged("tar") from None
-        mark = source.read(_BLOCK)
-        if len(mark) < _BLOCK:
-            source.read(1)  # The compression may know better what is wrong.
-            raise cut_short()
-        if any(mark):
-            raise damaged("tar")
+        with suppress(*_ERRORS), tarfile.TarFile(fileobj=source, encoding="utf-8") as archive:
+            while (entry := archive.next()) and entry.size >= 0 and end < archive.offset < sys.maxsize:
+                end = archive.offset
+                check(end)
+                yield entry
+        if 0 < start == end and after_padding(source, start + tarfile.RECORDSIZE, check) is None:
+            return  # Some writers leave the rest of their buffer after the end mark.
+        _expect_end_mark(source, end)
         start = after_padding(source, end + _BLOCK, check)
+
+
+def _expect_end_mark(source: BinaryIO, position: int) -> None:
+    """tarfile stops as quietly at a bad or missing header as at the end mark."""
+    try:
+        source.seek(position)
+    except OSError:  # It is beyond the largest file.
+        raise damaged("tar") from None
+    mark = source.read(_BLOCK)
+    if len(mark) < _BLOCK:
+        source.read(1)  # The compression may know better what is wrong.
+        raise cut_short() if position else damaged("tar")
+    if any(mark):
+        raise damaged("tar")
 
 
 def _names(entries: list[tarfile.TarInfo]) -> list[str]:
@@ -82,6 +83,9 @@ def _names(entries: list[tarfile.TarInfo]) -> list[str]:
 
 
 def _members(source: BinaryIO, entries: list[tarfile.TarInfo]) -> list[Member]:
+    if any(entry.type == _INCREMENTAL_FOLDER for entry in entries):
+        for entry in entries:  # tarfile takes the access time in such a backup for the start of the name.
+            entry.name = re.sub(r"\A[0-7]{11}/", "", entry.name)
     targets: dict[str, tarfile.TarInfo] = {}
     resolved = []
     for entry in entries:

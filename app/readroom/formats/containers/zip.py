@@ -140,7 +140,7 @@ def _expanded(data: Iterator[bytes], entry: zipfile.ZipInfo) -> Iterator[bytes]:
 
 def _inflated64(data: Iterator[bytes]) -> Iterator[bytes]:
     """Windows uses Deflate64 for large files."""
-    from stream_inflate import stream_inflate64
+    from stream_inflate import stream_inflate64  # type: ignore[import-untyped]
 
     try:
         yield from stream_inflate64()[0](data)

@@ -1,4 +1,4 @@
-"""HTML as plain Markdown. It is written from the parser's events, since libxml2 drops what nests too deep for a tree."""
+"""HTML as plain Markdown. It is written from the parser's events: libxml2 drops what nests too deep for a tree."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,10 +14,10 @@ from readroom.formats.text.charsets import decode_labelled
 from readroom.limits import KB
 from readroom.units import counted
 
-_UNSEEN = {"script", "style", "template", "xml", "iframe", "noembed", "noframes", "datalist", "rp", "annotation"}
+_UNSEEN = {"script", "style", "template", "xml", "iframe", "noembed", "noframes", "datalist", "rp"}
 _PARAGRAPHS = {"p", "dl", "figure", "section", "article", "header", "footer", "nav", "aside", "main", "form", "details"}
 _LINES = {"div", "dt", "dd", "figcaption", "address", "center", "summary", "fieldset", "legend", "option", "caption"}
-_WORDS = {"button", "label", "textarea", "text", "desc", "mi", "mn", "mo"}
+_WORDS = {"button", "label", "textarea", "text", "desc", "mi", "mn", "mo", "annotation"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BOXES = {*_HEADINGS, "blockquote", "pre", "xmp", "ul", "ol", "menu", "li", "table", "td", "th", "title"}
 _MARKS: dict[str, Callable[[str], str]] = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from readroom.formats.documents import markup
 
-_LONGEST_REPEATED = 200
+_LONGEST_REPEATED = 100
 _LONGEST_DATUM = 1000
 _MOST_PLACES_PER_CELL = 50
 
@@ -34,7 +34,7 @@ class Table:
         return not self.for_layout and all(len(cell.text) <= _LONGEST_DATUM for row in self.rows for cell in row)
 
     def _grid(self) -> list[list[str]]:
-        """Without empty rows and columns. A short cell is repeated down the rows that it spans, so each stands alone."""
+        """Without empty rows and columns. A short cell is repeated in each row that it spans."""
         most = _MOST_PLACES_PER_CELL * sum(map(len, self.rows))
         grid: list[dict[int, str]] = [{} for _ in self.rows]
         room = most
