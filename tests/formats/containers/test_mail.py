@@ -134,7 +134,7 @@ def test_the_html_alternative_replaces_only_a_stub(plain, is_used):
     assert body.partition("\n\n")[2] == (plain if is_used else "We chose plan B for the Hamburg office.") + "\n"
 
 
-def test_every_inline_text_is_shown_and_every_other_part_is_a_member():
+def test_every_nameless_inline_text_is_shown_and_every_other_part_is_a_member():
     picture = part("image/png", b"png", "Content-ID: <1>")
     data = multipart(
         "mixed",
@@ -148,7 +148,7 @@ def test_every_inline_text_is_shown_and_every_other_part_is_a_member():
         part("message/delivery-status", b"Action: failed\n\nStatus: 5.1.1"),
     )
     assert text(data) == (
-        "First\n\nДа\n\nThird\n\nAction: failed\n\nStatus: 5.1.1\n\nAttachment: attachment-1.png (3 B)\n"
+        "First\n\nДа\n\nAction: failed\n\nStatus: 5.1.1\n\nAttachment: attachment-1.png (3 B)\n"
         "Attachment: note.txt (5 B)\nAttachment: a.csv (3 B)\nAttachment: attachment-4.txt (8 B)\n"
     )
 

@@ -96,11 +96,11 @@ def _leaf(part: Part, message: Message, *, at_cut: bool) -> list[_Text]:
         message.left_out.append(ENCRYPTED)
     if name.lower() == "winmail.dat" or kind == "application/ms-tnef":
         message.left_out.append("the text and files that Outlook packed into winmail.dat")
-    disposition = part.get_content_disposition()
     # Reports of delivery are text, and so is a multipart whose boundary never comes.
     is_text = kind.startswith(("text/", "message/", "multipart/")) and kind not in (*_FORWARDED, "text/css")
-    is_shown = is_text and (disposition == "inline" if name else disposition != "attachment")
-    if name or not is_shown or kind == "text/calendar":
+    # A part with a name is only a member, even if it is inline, so that a rule about that name hides its text.
+    is_shown = is_text and not name and part.get_content_disposition() != "attachment"
+    if not is_shown or kind == "text/calendar":
         name = _attachment_name(name, kind, data, len(message.attachments) + 1)
         message.attachments.append(Attachment(name, data, cut_short() if at_cut else None))
     if not is_shown and kind != "text/calendar":
