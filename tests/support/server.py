@@ -94,6 +94,15 @@ class Result:
         return json.loads(found[1]) if found else None
 
     @property
+    def position(self):
+        """`next`, without the fingerprint of the file."""
+        return self.next and {name: value for name, value in self.next.items() if name != "seen"}
+
+    @property
+    def follow(self):
+        return json.loads(re.search(r"follow=(\{.*?\})", self.note)[1])
+
+    @property
     def version(self):
         return re.search(r"version=([0-9a-f]{16})", self.note)[1]
 

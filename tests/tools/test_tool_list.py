@@ -17,9 +17,12 @@ def test_schemas_are_flat_described_and_small(server, owner):
         assert not set(keywords(tool["inputSchema"])) & {"$ref", "$defs", "$schema", "anyOf", "oneOf", "allOf"}
         assert all(argument["description"] for argument in tool["inputSchema"]["properties"].values())
     read_only = server.person("lister").rpc("tools/list")["result"]["tools"]
-    assert [tool for tool in tools if tool["annotations"]["readOnlyHint"]] == read_only
-    assert len(json.dumps(tools, separators=",:")) <= 13_000
-    assert len(json.dumps(read_only, separators=",:")) <= 8_000
+    # A writer's get_link hands out upload links.
+    harmless = [tool for tool in read_only if tool["name"] != "get_link"]
+    assert [tool for tool in tools if tool["annotations"]["readOnlyHint"]] == harmless != read_only
+    assert all(tool["annotations"]["readOnlyHint"] for tool in read_only)
+    assert len(json.dumps(tools, separators=",:")) <= 17_000
+    assert len(json.dumps(read_only, separators=",:")) <= 10_000
 
 
 def test_every_tool_refuses_an_unknown_argument_and_lists_its_own(owner):

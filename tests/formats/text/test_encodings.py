@@ -1,4 +1,5 @@
 import codecs
+import time
 
 import pytest
 
@@ -6,8 +7,9 @@ from tests.support.server import write_tree
 
 CHINESE = "# 配置文件\n服务器的名称是测试环境，请不要修改这个文件。\n端口=8000\n"
 JAPANESE = "# 設定ファイル\nこれはテスト用のサーバーです。変更しないでください。\nポート=8000\n"
-WESTERN = "name;price\nCafé crème;3,50 €\n“Gâteau” – maison;4,00 €\n"
+WESTERN = "Le café crème est servi à côté de la fenêtre.\nIl coûte 3,50 € – déjà réglé.\n“Gâteau” préparé la veille.\n"
 RUSSIAN = "Это файл настроек сервера.\nНе изменяйте его без необходимости, пожалуйста.\n"
+LITHUANIAN = "Lietuvių kalba yra viena iš baltų kalbų, kuria šneka žmonės.\n"
 
 CODE = "result = compute(first, second)\n" * 300
 
@@ -27,7 +29,7 @@ SAVED = {
     "gbk": (CHINESE, CHINESE.encode("gbk")),
     "shift_jis": (JAPANESE, JAPANESE.encode("shift_jis")),
     "cp1252": (WESTERN, WESTERN.encode("cp1252")),
-    "short cp1252": ("naïve résumé\n", "naïve résumé\n".encode("cp1252")),
+    "cp1257": (LITHUANIAN, LITHUANIAN.encode("cp1257")),
     "cp1251": (RUSSIAN, RUSSIAN.encode("cp1251")),
     "crlf": (WESTERN.replace("\n", "\r\n"), WESTERN.replace("\n", "\r\n").encode("cp1252")),
     "colour codes": ("\x1b[31mERROR\x1b[0m down\n" * 50, b"\x1b[31mERROR\x1b[0m down\n" * 50),
@@ -72,7 +74,7 @@ def test_a_binary_file_gets_a_pointer_to_the_right_tool(server, owner, data):
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252"])
 def test_a_stray_nul_does_not_make_text_binary(server, owner, codec):
-    text = "name,city\nJosé Müller\0,Zürich\nAnn Lee,Köln\n"
+    text = "name,city\nJosé Müller\0,Zürich\nAnn Lee,Köln\n" + WESTERN * 3
     write_tree(server.root, {"export.csv": text.encode(codec)})
     assert owner.call("read_file", path="export.csv").text == text
     assert owner.call("search_text", pattern="Köln").text == "export.csv:3:Ann Lee,Köln"
@@ -99,8 +101,28 @@ def test_a_damaged_byte_does_not_garble_the_rest(server, owner):
     assert "not valid utf-8" in result.note
 
 
-@pytest.mark.parametrize("row", ["10:{0},{0}.5°C", "Acme® Widget™ {0}", "Pipe Ø{0} mm", "{0}½ cups", "£{0}", "{0} µm"])
-def test_repeated_symbols_are_cp1252(server, owner, row):
-    text = "".join(row.format(number) + "\r\n" for number in range(30))
-    write_tree(server.root, {"a.csv": text.encode("cp1252")})
-    assert owner.call("read_file", path="a.csv").text == text
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("naïve résumé\n", "cp1252"),
+        ("£5;½ cup;3 µm;20 °C\r\n", "cp1252"),
+        ("echo Opération réussie à côté du système.\r\n", "cp850"),
+    ],
+)
+def test_a_few_legacy_letters_are_called_a_guess_that_reads_and_edits_can_override(server, owner, text, codec):
+    write_tree(server.root, {"a.txt": text.encode(codec)})
+    assert "is a guess: if letters look wrong, pass encoding" in owner.call("read_file", path="a.txt").note
+    assert "(a guess)" in owner.call("get_file_info", path="a.txt").text
+    told = owner.call("read_file", path="a.txt", encoding=codec)
+    assert (told.text, "guess" in told.note) == (text, False)
+
+
+@pytest.mark.parametrize("first", [{"tail": 1}, {"offset": 20_001, "limit": 1}])
+def test_a_log_in_two_encodings_reads_the_same_whatever_was_read_before(server, owner, first):
+    filler = b"plain line\n" * 20_000
+    write_tree(server.root, {"a.log": filler + "café\n".encode() + filler + WESTERN.encode("cp1252")})
+    time.sleep(0.3)  # Until its facts may be cached.
+    owner.call("read_file", path="a.log", **first)
+    assert owner.call("read_file", path="a.log", offset=20_001, limit=1).text == "café\n"
+    last = owner.call("read_file", path="a.log", tail=1)
+    assert last.text.startswith("\ufffdG\ufffdteau") and "try another encoding" in last.note

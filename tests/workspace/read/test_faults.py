@@ -77,4 +77,4 @@ def test_a_killed_converter(root, serve):
         idle.kill()
         wait_for(lambda idle=idle: idle.status() == psutil.STATUS_ZOMBIE)
     assert "[page 1500]" in server.owner.call("read_file", path="long.pdf", pages="1500").text
-    assert len(list((server.state / "conversions.readroom").iterdir())) == 2
+    assert len(list((server.state / "conversions.readroom").iterdir())) == 4  # Each text has its summary.

@@ -53,7 +53,7 @@ def test_an_empty_file_has_only_a_note(server, owner, content):
 def test_ranges(server, owner, arguments, text, following):
     write_tree(server.root, {"a.txt": LINES})
     result = owner.call("read_file", path="a.txt", **arguments)
-    assert (result.text, result.next) == (text, following)
+    assert (result.text, result.position) == (text, following)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_large_source_file_comes_as_one_page_and_next(server, owner):
     lines = result.text.count("\n")
     assert 31_900 < len(result.text) <= 32_000
     assert result.note.startswith(f"[lines 1-{lines} of 450000; version=")
-    assert result.next == {"offset": lines + 1}
+    assert result.position == {"offset": lines + 1}
     assert 149_900 < len(owner.call("read_file", path="big.py", max_bytes=10**9).text) <= 150_000
 
 
@@ -121,7 +121,7 @@ def test_any_line_of_a_200_mb_log_is_read_and_found_in_flat_memory(root, serve):
     before = server.peak_memory()
     result = reader.call("read_file", path="huge.log", offset=1_000_000, limit=2)
     assert result.text == f"01000000 {'x' * 91}\n01000001 {'x' * 91}\n"
-    assert result.note == '[lines 1000000-1000001 of 192.6 MB; next={"offset":1000002}]'
+    assert result.note.startswith('[lines 1000000-1000001 of 192.6 MB; next={"offset":1000002,')
     assert reader.call("read_file", path="huge.log", tail=1).text.startswith("02000000 ")
     assert reader.call("search_text", pattern="01999999").text == f"huge.log:1999999:01999999 {'x' * 91}"
     assert "pass hash=true" in reader.call("get_file_info", path="huge.log").text

@@ -50,7 +50,7 @@ def detect(sample: bytes) -> Encoding | None:
     if codec is None:
         return None if b"\0" in sample else UTF8
     encoding = named(codec, sample)
-    return encoding._replace(is_guess=not encoding.codec.startswith("utf"))
+    return encoding._replace(is_guess=not (encoding.bom or encoding.codec == "utf-8"))
 
 
 def named(name: str, head: bytes) -> Encoding:
