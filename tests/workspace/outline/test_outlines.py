@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import readroom
+from readroom.formats.code.outlines import SOURCE_ENDINGS_WITHOUT_OUTLINE, has_outline, outline
 from tests.support.server import write_tree
 
 SOURCES = {
@@ -41,6 +42,57 @@ SOURCES = {
         "namespace town {\ntemplate <class T>\nclass Shop {\n  T &buy(int n);\n};\n}\nvoid town::open() {\n}\n",
         ["1-6 namespace town", "  2-5 template <class T> class Shop", "    4-4 T &buy(int n)", "7-8 void town::open()"],
     ),
+    "a.cs": (
+        'namespace Town;\nclass Shop : Base {\n  public int Count { get; set; }\n  [Get("{id}")]\n'
+        "  int Buy(int n) => n;\n  int this[int i] => i;\n  event Handler Sold;\n}\n",
+        [
+            "1-8 namespace Town",
+            "  2-8 class Shop : Base",
+            "    3-3 public int Count",
+            '    4-5 [Get("{id}")] int Buy(int n)',
+            "    6-6 int this[int i]",
+            "    7-7 event Handler Sold",
+        ],
+    ),
+    "a.rb": (
+        "module Town\n  class Shop < Base\n    # Opens.\n    def self.open(at = {})\n    end\n"
+        "    def buy!(n)\n      n\n    end\n  end\nend\n",
+        ["1-10 module Town", "  2-9 class Shop < Base", "    4-5 def self.open(at = {})", "    6-8 def buy!(n)"],
+    ),
+    "a.php": (
+        "<p><?php\nnamespace Town;\ntrait Shop {\n  public function buy($n): int {\n  }\n}\nfunction f() {}\n?></p>\n",
+        ["3-6 trait Shop", "  4-5 public function buy($n): int", "7-7 function f()"],
+    ),
+    "a.kt": (
+        "data class Shop(val n: Int) {\n  val size: Int\n    get() = n\n  companion object {\n"
+        "    fun open(f: () -> Unit = {}) = 1\n  }\n}\nobject Town\n",
+        [
+            "1-7 data class Shop(val n: Int)",
+            "  2-3 val size: Int",
+            "  5-5 fun open(f: () -> Unit = {})",
+            "8-8 object Town",
+        ],
+    ),
+    "a.swift": (
+        "struct Shop {\n  init(n: Int) {}\n  var size: Int { 3 }\n}\nextension Shop: Store {\n"
+        "  func buy(_ n: Int) -> Int {\n    n\n  }\n}\n",
+        [
+            "1-4 struct Shop",
+            "  2-2 init(n: Int)",
+            "  3-3 var size: Int",
+            "5-9 extension Shop: Store",
+            "  6-8 func buy(_ n: Int) -> Int",
+        ],
+    ),
+    "a.sh": (
+        "buy() {\n  cat <<END\nsell() {\nEND\n}\nfunction shop::open {\n  :\n}\n",
+        ["1-5 buy()", "6-8 function shop::open"],
+    ),
+    "a.rst": (
+        "=====\nGuide\n=====\nInstall\n=======\n\n::\n\n  Code\n  ----\n\n----\n\n.. _a:\nOn Linux\n~~~~\n\n"
+        "Two lines\nof text\n-------\n\nShort\n--\n\nUse\n===\n",
+        ["1-26 Guide", "  4-24 Install", "    15-24 On Linux", "  25-26 Use"],
+    ),
     "a.md": (
         "---\ntitle: x\n---\n# Guide #\n```sh\n# not a heading\n```\nInstall\n-------\ntext\n# Appendix\n",
         ["4-10 # Guide", "  8-10 ## Install", "11-11 # Appendix"],
@@ -51,9 +103,9 @@ SOURCES = {
 @pytest.mark.parametrize("name", SOURCES)
 @pytest.mark.parametrize(("line_end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-16")])
 def test_languages(server, owner, name, line_end, encoding):
-    source, outline = SOURCES[name]
+    source, expected = SOURCES[name]
     write_tree(server.root, {name: source.replace("\n", line_end).encode(encoding)})
-    assert owner.call("get_outline", path=name).text.splitlines() == outline
+    assert owner.call("get_outline", path=name).text.splitlines() == expected
 
 
 @pytest.mark.parametrize(
@@ -68,6 +120,16 @@ def test_languages(server, owner, name, line_end, encoding):
         ("a.CPP", "buy", 4, 4),
         ("a.c", "shop", 1, 3),
         ("a.md", "## Install", 8, 10),
+        ("a.cs", "Town.Shop.Buy", 4, 5),
+        ("a.cs", "Sold", 7, 7),
+        ("a.rb", "Town::Shop.buy!", 6, 8),
+        ("a.php", "Shop::buy", 4, 5),
+        ("a.kt", "Shop.open", 5, 5),
+        ("a.kt", "size", 2, 3),
+        ("a.swift", "Shop.buy", 6, 8),
+        ("a.swift", "init", 2, 2),
+        ("a.sh", "shop::open", 6, 8),
+        ("a.rst", "On Linux", 15, 24),
     ],
 )
 def test_read_one_definition(server, owner, name, symbol, first, last):
@@ -112,12 +174,14 @@ def test_a_map_gives_up_detail_before_files(server, owner, files, results):
 def test_three_questions_about_a_real_project_take_one_call_each(serve):
     package = Path(readroom.__file__).parent
     reader = serve(folders=package).owner
-    assert "storage/view.py" in reader.call("list_files").text
-    where = reader.call("search_text", pattern="class Walk:")
-    assert re.fullmatch(r"workspace/walking.py:\d+:class Walk:", where.text)
+    assert "formats/code/languages.py" in reader.call("list_files").text
+    where = reader.call("search_text", pattern="class Grammar")
+    assert re.fullmatch(r"formats/code/languages.py:\d+:class Grammar\(NamedTuple\):", where.text)
     assert len(where.everything) < 500
-    shown = reader.call("read_file", path="workspace/walking.py", symbol="Walk").text
-    assert shown.startswith("class Walk:") and shown in (package / "workspace/walking.py").read_text()
+    shown = reader.call("read_file", path="formats/code/languages.py", symbol="Grammar").text
+    assert (
+        shown.startswith("class Grammar(NamedTuple):") and shown in (package / "formats/code/languages.py").read_text()
+    )
 
 
 def test_a_symbol_is_its_implementation_not_its_stub(server, owner):
@@ -154,3 +218,45 @@ def test_a_crowded_map_shortens_tests_first(server, owner):
 def test_symbols_as_they_are_commonly_written(server, owner, name, before, definition, after, symbol):
     write_tree(server.root, {name: before + definition + after})
     assert owner.call("read_file", path=name, symbol=symbol).text == definition
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<!--\n# Old\n\n| a | b | -->\n",
+        "<pre>\n\n# Old\n</pre>\n",
+        "````\n```\n# Old\n- a\n- b\n````\n",
+        "    # Old\n",
+        "> # Old\n",
+        "- a\n- b\n---\n",
+        "| a |\n|---|\n| b |\n---\n",
+        "+++\n# Old\ntitle = 1\n+++\n",
+        "\ufeff---\n# Old\ntitle: x\n---\n",
+        "one\rline\n",
+        "".join("  " * depth + "- deep\n" for depth in range(30)),
+    ],
+)
+def test_what_only_looks_like_a_heading_in_markdown(before):
+    found = outline("a.md", (before + "# Real\n").encode())
+    assert [(item.name, item.first_line) for item in found] == [("Real", before.count("\n") + 1)]
+
+
+def test_a_tag_in_a_documents_text_hides_no_heading():
+    assert [item.name for item in outline("a.pptx", b"<script>\n\n## Slide 2\n")] == ["Slide 2"]
+
+
+def test_a_statement_that_the_grammar_does_not_know_loses_no_definition():
+    method = "  func f{}() {{\n    switch consume x {{\n    case .a(let v):\n      g {{ v }}\n    }}}} )\n  }}\n"
+    source = "/**\n * A shop.\n */\nclass Shop {\n" + "".join(map(method.format, range(3))) + "}\n"
+    found = [(item.depth, item.name, item.last_line) for item in outline("a.swift", source.encode())]
+    assert found == [(0, "Shop", 23), (1, "f0", 10), (1, "f1", 16), (1, "f2", 22)]
+
+
+def test_long_annotations_do_not_crowd_out_the_name():
+    source = f'class A {{\n  [Description("{"words " * 50}")]\n  void Run() {{}}\n}}\n'
+    assert outline("a.cs", source.encode())[1][1:] == (2, 3, "Run", "void Run()")
+
+
+def test_no_language_is_both_with_and_without_an_outline():
+    assert ".scala" in SOURCE_ENDINGS_WITHOUT_OUTLINE
+    assert not [ending for ending in SOURCE_ENDINGS_WITHOUT_OUTLINE if has_outline("a" + ending)]

@@ -17,6 +17,8 @@ Heading = tuple[int, int, str, str]  # Its level, line, name and signature.
 _FRONT_MATTER = re.compile(
     r"\A(?:---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.MULTILINE
 )
+# The rows of a table and the items of a flat list bear on no heading, and would take most of a long file's time.
+_ROW_OR_ITEM = re.compile(r"^(?:\|(?!.*-->).*|[-*+] [^<>\n]*(?=\n[-*+] ))", re.MULTILINE)
 _DEEPEST_NESTING = 200  # Past its limit, which ten levels of a list would reach, the parser skips the rest.
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*")
 _SHORTEST_LOOSE_ADORNMENT = 4  # From this length, docutils takes one that is shorter than its title.
@@ -25,7 +27,7 @@ _SHORTEST_LOOSE_ADORNMENT = 4  # From this length, docutils takes one that is sh
 def markdown_headings(text: str, with_html: bool) -> Iterator[Heading]:
     """Those inside quotations and lists do not divide the document."""
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    tokens = _parser(with_html).parse(text)
+    tokens = _parser(with_html).parse(_ROW_OR_ITEM.sub("", text))
     for opening, content in pairwise(tokens):
         if opening.type == "heading_open" and opening.level == 0 and opening.map and content.content:
             level = int(opening.tag[1])
@@ -38,7 +40,7 @@ def _parser(with_html: bool) -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"html": with_html, "maxNesting": _DEEPEST_NESTING})
     parser.core.ruler.enableOnly("block")
-    return parser.enable("table")
+    return parser
 
 
 def restructured_headings(text: str) -> Iterator[Heading]:

@@ -13,6 +13,8 @@ class Grammar(NamedTuple):
     query: str
     function: str = "language"
     bodies: tuple[str, ...] = ()  # The nodes that end a signature, where the grammar does not call them its body.
+    # For a grammar that can lose a whole file to one statement: a statement that does nothing, to put in its place.
+    empty_statement: bytes | None = None
 
 
 _FUNCTION_VALUE = "[(arrow_function) (function_expression) (generator_function)]"
@@ -102,9 +104,12 @@ _GRAMMARS = (
         "kotlin",
         _KOTLIN,
         bodies=("function_body", "class_body", "enum_class_body", "block", "getter", "property_delegate"),
+        empty_statement=b"",
     ),
-    Grammar(".swift", "swift", _SWIFT, bodies=("computed_property", "protocol_property_requirements")),
-    Grammar(".sh .bash .ksh", "bash", "(function_definition) @leaf"),
+    Grammar(
+        ".swift", "swift", _SWIFT, bodies=("computed_property", "protocol_property_requirements"), empty_statement=b""
+    ),
+    Grammar(".sh .bash .ksh", "bash", "(function_definition) @leaf", empty_statement=b":"),
 )
 GRAMMARS_BY_ENDING = {ending: grammar for grammar in _GRAMMARS for ending in grammar.endings.split()}
 

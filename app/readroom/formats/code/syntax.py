@@ -4,7 +4,7 @@ import importlib
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from readroom.formats.code.definition import SIGNATURE_CHARACTERS, Definition
 from readroom.formats.code.languages import Grammar
@@ -21,6 +21,9 @@ _WRAPPERS = (
     "template_declaration",
     "type_declaration",
 )
+_LEVELS_RETRIED = 3
+# Not the lines that make up a block comment, which must not lose its end.
+_CODE_LINE = re.compile(rb"^([ \t]*+)(?!/\*|\*[ /\r\n])\S.*", re.MULTILINE)
 # With such a macro, `class API Widget {` would be parsed as a function.
 _EXPORT_MACRO = re.compile(rb"\b((?:class|struct) +)([A-Z][A-Z0-9_]+)(?= +(?!final\b)\w+\s*(?:final\s*)?[:{])")
 
@@ -33,20 +36,51 @@ def _parser(grammar: Grammar) -> tuple["Parser", "Query"]:
     return Parser(language), Query(language, grammar.query)
 
 
-def definitions(grammar: Grammar, source: bytes) -> Iterator[Definition]:
+class _Match(NamedTuple):
+    node: "Node"
+    is_leaf: bool
+    names: "list[Node] | None"
+
+
+def _matches(grammar: Grammar, source: bytes) -> list[_Match]:
+    """If the grammar stumbles, what it lost is looked for again with the deeper lines, and so the statements, gone."""
+    parser, query = _parser(grammar)
+    root = parser.parse(source).root_node
+    found = _query(query, root)
+    if grammar.empty_statement is None or not root.has_error:
+        return found
+    by_start = {match.node.start_byte: match for match in found}
+    for width in sorted({len(line[1]) for line in _CODE_LINE.finditer(source)})[:_LEVELS_RETRIED]:
+        shallow = _without_deeper_lines(source, width, grammar.empty_statement)
+        for match in _query(query, parser.parse(shallow).root_node):
+            known = by_start.get(match.node.start_byte)
+            if not match.node.has_error and (known is None or known.node.has_error):
+                by_start[match.node.start_byte] = match
+    return list(by_start.values())
+
+
+def _query(query: "Query", root: "Node") -> list[_Match]:
     from tree_sitter import QueryCursor
 
-    if grammar.package == "cpp":
-        source = _EXPORT_MACRO.sub(lambda found: found[1] + b" " * len(found[2]), source)
-    parser, query = _parser(grammar)
-    found = [
-        (captures[role][0], role == "leaf", captures.get("name"))
-        for _, captures in QueryCursor(query).matches(parser.parse(source).root_node)
+    return [
+        _Match(captures[role][0], role == "leaf", captures.get("name"))
+        for _, captures in QueryCursor(query).matches(root)
         for role in ("leaf", "scope")
         if role in captures
     ]
+
+
+def _without_deeper_lines(source: bytes, width: int, filler: bytes) -> bytes:
+    """Every byte that stays keeps its position."""
+    return _CODE_LINE.sub(lambda line: filler.ljust(len(line[0])) if len(line[1]) > width else line[0], source)
+
+
+def definitions(grammar: Grammar, source: bytes) -> Iterator[Definition]:
+    if grammar.package == "cpp":
+        source = _EXPORT_MACRO.sub(lambda found: found[1] + b" " * len(found[2]), source)
+    found = sorted(_matches(grammar, source), key=lambda match: (match.node.start_byte, -match.node.end_byte))
     enclosing: list[tuple[int, bool]] = []
-    for node, is_leaf, names in sorted(found, key=lambda item: (item[0].start_byte, -item[0].end_byte)):
+    for node, is_leaf, names in found:
         while enclosing and enclosing[-1][0] <= node.start_byte:
             enclosing.pop()
         if enclosing and enclosing[-1][1]:
