@@ -9,9 +9,11 @@ services:
     user: ${READROOM_UID:-1000}:${READROOM_GID:-1000}
     ports:
       - ${READROOM_HOST:-127.0.0.1}:${READROOM_PORT:-8000}:${READROOM_PORT:-8000}
+    # Mounts WORKSPACE at /workspace, read-only unless READROOM_WRITABLE is true.
+    extends:
+      file: .compose-mounts.yaml
+      service: ${READROOM_WRITABLE:-false}
     volumes:
-      # The last of ro and rw wins, so the mount itself is read-only unless READROOM_WRITABLE is set.
-      - ${WORKSPACE:-.}:/workspace:ro${READROOM_WRITABLE:+,rw}
       - state:/state
     environment:
       # Every folder is /workspace in here, so its name on the host keeps its tokens apart from another's.
