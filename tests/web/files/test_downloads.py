@@ -1,12 +1,15 @@
 import hashlib
+import os
 import random
 
+import httpx2
 import pytest
 
 from tests.support.server import write_tree
 
 DATA = random.Random(3).randbytes(3_000_000)
 ETAG = f'"{hashlib.sha256(DATA).hexdigest()[:16]}"'
+EARLIER, THEN, LATER = (f"Sun, 09 Sep 2001 01:46:{second} GMT" for second in (39, 40, 41))
 
 
 @pytest.fixture
@@ -82,3 +85,65 @@ def test_a_resume_of_another_version_is_refused(server, owner):
     assert owner.file("GET", "a.txt", headers=resume).content == b"rst"
     write_tree(server.root, {"a.txt": "other"})
     assert owner.file("GET", "a.txt", headers=resume).status_code == 412
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"If_Unmodified_Since": EARLIER}, 412),
+        ({"If_Unmodified_Since": EARLIER, "Range": "bytes=2-"}, 412),
+        ({"If_Unmodified_Since": EARLIER, "If_None_Match": ETAG}, 412),
+        ({"If_Unmodified_Since": EARLIER, "If_Match": ETAG}, 200),
+        ({"If_Unmodified_Since": THEN}, 200),
+        ({"If_Unmodified_Since": "yesterday"}, 200),
+        ({"If_Match": '"other"', "If_None_Match": ETAG}, 412),
+        ({"If_Modified_Since": LATER}, 304),
+        ({"If_Modified_Since": EARLIER}, 200),
+        ({"If_Modified_Since": LATER, "If_None_Match": '"other"'}, 200),
+        ({"If_None_Match": ETAG, "Range": "bytes=2-"}, 304),
+    ],
+)
+def test_the_order_of_conditions(server, get, headers, status):
+    os.utime(server.root / "a.bin", (10**9, 10**9))
+    assert [get(method, **headers).status_code for method in ("GET", "HEAD")] == [status, status]
+
+
+@pytest.mark.parametrize("condition", ["If-Range", "If-Unmodified-Since"])
+def test_a_resume_by_date_never_joins_two_versions(server, owner, condition):
+    for text, moment in (("first", 10**9 + 0.1), ("other", 10**9 + 0.9)):
+        os.utime(write_tree(server.root, {"a.txt": text}) / "a.txt", (moment, moment))
+        assert owner.file("HEAD", "a.txt").headers["last-modified"] == THEN
+    response = owner.file("GET", "a.txt", headers={"Range": "bytes=2-", condition: THEN})
+    assert (response.status_code, response.text) == (200, "other")
+
+
+SIZE = 48 * 2**20  # More than the sockets' buffers hold.
+
+
+def download_during(server, change):
+    path = write_tree(server.root, {"big": bytes(SIZE)}) / "big"
+    with server.owner.http.stream("GET", "/files/big") as response:
+        chunks = response.iter_bytes()
+        first = next(chunks)
+        change(path)
+        return first + b"".join(chunks)
+
+
+def writing_at(*offsets):
+    def change(path):
+        with path.open("r+b") as file:
+            for offset in offsets:
+                os.pwrite(file.fileno(), b"new", offset)
+
+    return change
+
+
+@pytest.mark.parametrize("offsets", [(0, SIZE // 2), (0, SIZE), (SIZE - 1,)], ids=["same size", "start", "end"])
+def test_a_download_fails_if_the_file_is_rewritten_meanwhile(server, offsets):
+    with pytest.raises(httpx2.RemoteProtocolError):
+        download_during(server, writing_at(*offsets))
+
+
+@pytest.mark.parametrize("change", [writing_at(SIZE), os.unlink], ids=["appended to", "removed"])
+def test_a_download_goes_on_if_its_bytes_stay(server, change):
+    assert download_during(server, change).count(0) == SIZE

@@ -59,6 +59,14 @@ def test_put_creates_a_file_and_its_folders_as_one_change(server, owner):
         ({"If-Match": '"0123456789abcdef"'}, 412),
         ({"If-Match": ""}, 412),
         ({"If-None-Match": "*"}, 412),
+        ({"If-None-Match": "*", "If-Match": "*"}, 412),
+        ({"If-None-Match": "*", "If-Match": "{}"}, 412),
+        ({"If-None-Match": "{}", "If-Match": "*"}, 412),
+        ({"If-None-Match": "{}"}, 412),
+        ({"If-None-Match": '"0123456789abcdef"'}, 428),
+        ({"If-None-Match": '"0123456789abcdef"', "If-Match": "*"}, 200),
+        ({"If-Unmodified-Since": "Sun, 09 Sep 2001 01:46:40 GMT"}, 412),
+        ({"If-Unmodified-Since": "Sun, 09 Sep 2001 01:46:40 GMT", "If-Match": "{}"}, 200),
         ({"If-Match": "{}", "Content-Range": "bytes 0-2/9"}, 400),
         ({"If-Match": "{}"}, 200),
         ({"If-Match": '"0123456789abcdef", W/{}'}, 200),
@@ -101,6 +109,7 @@ def test_an_upload_that_is_cut_off_leaves_nothing(server, request_line):
     assert snapshot(server.root) == {}
 
 
+@pytest.mark.slow
 def test_an_upload_whose_server_dies_is_cleared_at_the_next_start(serve, root):
     server = serve("--writable")
     with begin_upload(server, "POST /files/", "Content-Type: " + FORM["Content-Type"]):
@@ -190,6 +199,7 @@ def test_an_upload_link_works_with_curl_for_its_path_and_method_alone(server, ow
     assert link.rpartition("=")[2] not in server.log
 
 
+@pytest.mark.slow
 def test_a_gigabyte_goes_up_and_comes_down_in_flat_memory(serve, root):
     server = serve("--writable")
     sent, received = hashlib.sha256(), hashlib.sha256()
@@ -241,3 +251,8 @@ def test_a_client_that_sends_all_before_it_listens_hears_a_refusal(server, owner
     with pytest.raises(urllib.error.HTTPError, match="428") as refusal:
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
     refusal.value.close()
+
+
+def test_conditions_on_a_file_that_does_not_exist(owner):
+    assert owner.file("PUT", "a", content=b"", headers={"If-None-Match": "*", "If-Match": "*"}).status_code == 412
+    assert owner.file("PUT", "a", content=b"", headers={"If-None-Match": "*"}).status_code == 201

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import AsyncIterator
-from email.utils import formatdate
 from functools import partial
 from urllib.parse import quote
 
 import anyio.to_thread
+from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
@@ -14,27 +14,16 @@ from readroom.access.gate import Gate
 from readroom.errors import Denied
 from readroom.formats import kinds
 from readroom.formats.text.blocks import BRIEF
-from readroom.limits import MB
 from readroom.names import shown
 from readroom.processes.queues import Abandoned, Queue
+from readroom.web.files import conditions
+from readroom.web.files.conditions import entity_tags
+from readroom.web.files.one_version import OneVersion
 from readroom.web.requests import Exchange
 from readroom.workspace.files import OpenFile
 from readroom.workspace.read import raw
 
-
-def byte_range(header: str, size: int) -> range | None:
-    """Empty if it cannot be satisfied. None for the whole file: a header that is not one valid range is ignored."""
-    match = re.fullmatch(r"bytes=([0-9]{0,20})-([0-9]{0,20})", header.strip(), re.IGNORECASE)
-    if not match or not any(match.groups()) or (all(match.groups()) and int(match[1]) > int(match[2])):
-        return None
-    if not match[1]:
-        return range(max(size - int(match[2]), 0), size)
-    return range(min(int(match[1]), size), min(int(match[2] or size) + 1, size))
-
-
-def entity_tags(header: str) -> list[str]:
-    """Proxies that compress make a tag weak, and people leave out the quotes."""
-    return [tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")]
+__all__ = ["download", "entity_tags"]
 
 
 def _attachment(name: str) -> str:
@@ -51,10 +40,11 @@ class _FileStream(StreamingResponse):
         self._length = len(span)
 
     async def _chunks(self, span: range) -> AsyncIterator[bytes]:
-        for offset in span[::MB]:
+        reader = OneVersion(self._file, span)
+        for offset in reader.offsets:
             if await self._gate.by_id(self._exchange.caller.id) is None:
                 raise Denied("The token was revoked.")
-            chunk = await anyio.to_thread.run_sync(self._file.read, offset, min(MB, span.stop - offset))
+            chunk = await anyio.to_thread.run_sync(reader.chunk, offset)
             self._exchange.record.bytes += len(chunk)
             yield chunk
 
@@ -65,6 +55,17 @@ class _FileStream(StreamingResponse):
             raise Abandoned("The client hung up.")
 
 
+def _status_and_span(request: Request, file: OpenFile, etag: str) -> tuple[int, range]:
+    if not conditions.is_as_expected(request.headers, etag, file.status):
+        return 412, range(0)
+    if conditions.client_has(request.headers, etag, file.status):
+        return 304, range(0)
+    wanted = conditions.byte_range(request.headers.get("range", ""), file.size)
+    if wanted is None or request.method != "GET" or not conditions.may_resume(request.headers, etag, file.status):
+        return 200, range(file.size)
+    return 206 if wanted else 416, wanted
+
+
 async def download(gate: Gate, exchange: Exchange) -> Response:
     request = exchange.request
     file, etag = await exchange.run(
@@ -73,23 +74,14 @@ async def download(gate: Gate, exchange: Exchange) -> Response:
     name = shown(file.path.rpartition("/")[2])
     headers = {
         "ETag": f'"{etag}"',
-        "Last-Modified": formatdate(min(max(file.status.st_mtime, 0), 2**33), usegmt=True),
+        "Last-Modified": conditions.last_modified(file.status),
         "Accept-Ranges": "bytes",
         "Content-Type": kinds.mime_type(name, file.magic) or "application/octet-stream",
         "Content-Disposition": _attachment(name),
         "Content-Security-Policy": "default-src 'none'; sandbox",
     }
-    status, span = 200, range(file.size)
-    wanted = byte_range(request.headers.get("range", ""), file.size)
-    if not {etag, "*"} & set(entity_tags(request.headers.get("if-match", "*"))):
-        status, span = 412, range(0)
-    elif {etag, "*"} & set(entity_tags(request.headers.get("if-none-match", ""))):
-        status, span = 304, range(0)
-    elif wanted is not None and request.headers.get("if-range", headers["ETag"]) in (
-        headers["ETag"],
-        headers["Last-Modified"],
-    ):
-        status, span = 206 if wanted else 416, wanted
+    status, span = _status_and_span(request, file, etag)
+    if status in (206, 416):
         headers["Content-Range"] = f"bytes {f'{span.start}-{span.stop - 1}' if span else '*'}/{file.size}"
     if status != 304:
         headers["Content-Length"] = str(len(span))

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import re
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import unquote
 
 import anyio
@@ -13,16 +15,19 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
 from readroom.access.gate import Gate
-from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge, VersionRequired
+from readroom.errors import Conflict, Denied, NotFound, Refusal, Stale, TooLarge, VersionRequired
 from readroom.limits import MB
 from readroom.names import joined, shown
 from readroom.processes.queues import Queue
-from readroom.web.files.downloads import entity_tags
+from readroom.web.files import conditions
 from readroom.web.requests import Exchange
 from readroom.workspace.changes.uploads import Upload, Uploaded
+from readroom.workspace.context import Workspace
+from readroom.workspace.read import raw
 
 _FORM_OVERHEAD = 2 * MB  # Headers and fields that are not files.
 _VERBATIM = (b"binary", b"8bit", b"7bit")
+_THREADS = ThreadPoolExecutor(8, thread_name_prefix="upload")  # A slow disk holds up uploads alone.
 
 
 @contextlib.asynccontextmanager
@@ -31,7 +36,7 @@ async def _closing(upload: Upload) -> AsyncIterator[Upload]:
         yield upload
     finally:
         with anyio.CancelScope(shield=True):
-            await asyncio.to_thread(upload.close)
+            await asyncio.get_running_loop().run_in_executor(_THREADS, upload.close)
 
 
 async def _pump(exchange: Exchange, gate: Gate, write: Callable[[bytes], object]) -> None:
@@ -45,7 +50,7 @@ async def _pump(exchange: Exchange, gate: Gate, write: Callable[[bytes], object]
             await writing
         if await gate.by_id(exchange.caller.id) is None:
             raise Denied("The token was revoked during the upload. Nothing was changed.")
-        return asyncio.get_running_loop().run_in_executor(None, write, b"".join(pieces))
+        return asyncio.get_running_loop().run_in_executor(_THREADS, write, b"".join(pieces))
 
     try:
         async for piece in exchange.request.stream():
@@ -86,9 +91,28 @@ def _check_framing(headers: Headers) -> None:
         raise _LengthRequired("Send Content-Length, or a chunked body.")
 
 
+def _version_to_replace(workspace: Workspace, path: str, headers: Headers) -> str | None:
+    """Check the conditions that an upload does not check itself, and return the version that it must then find."""
+    tags = conditions.tags_in(headers, "if-match")
+    version = None if tags is None else ",".join(tags)
+    if not workspace.writable or not ("if-none-match" in headers or "if-unmodified-since" in headers):
+        return version
+    try:
+        file, etag = raw.open_download(workspace, path)
+    except NotFound:
+        # If-Match cannot hold now, and must not come to hold for a file that these conditions have not seen.
+        return None if version is None else ""
+    with file:
+        if version is None and not conditions.is_as_expected(headers, etag, file.status):
+            raise Stale(f"{file.label} was changed after the date in If-Unmodified-Since. Nothing was uploaded.")
+        if conditions.is_ruled_out(headers, etag):
+            raise Stale(f"{file.label} already exists, and If-None-Match rules it out. Nothing was uploaded.")
+    return etag if tags and conditions.ANY in tags else version
+
+
 async def put(gate: Gate, exchange: Exchange) -> Response:
     headers, path = exchange.request.headers, exchange.request.path_params["path"]
-    version = ",".join(entity_tags(headers["if-match"])) if "if-match" in headers else None
+    version = await exchange.run(Queue.READ, partial(_version_to_replace, exchange.workspace, path, headers))
     if_taken = Stale if headers.get("if-none-match") == "*" else VersionRequired
     async with _closing(Upload(exchange.workspace, version, if_taken=if_taken)) as upload:
         if path.endswith("/") or "content-range" in headers:
