@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import product
 
 from readroom import limits
 from readroom.errors import Refusal
@@ -10,13 +12,20 @@ from readroom.names import folded, joined
 Segments = tuple[str, ...]
 Matcher = Callable[[str], object]
 
+_BRACKETS = re.compile(r"((?<!\\)\[+[^\]/]*\]+)")
+_MIXED_BRACKETS = 3
+
 
 def parse(glob: str) -> list[Segments]:
     """Expand braces, and split each result into segments that start at the top."""
-    import bracex
-
     if not glob.strip() or len(glob) > limits.GLOB_CHARACTERS:
         raise Refusal(f"A glob must have 1 to {limits.GLOB_CHARACTERS} characters.")
+    return _expanded(glob)
+
+
+def _expanded(glob: str) -> list[Segments]:
+    import bracex
+
     try:
         expansions = bracex.expand(glob, keep_escapes=True, limit=limits.GLOB_EXPANSIONS)
     except (bracex.ExpansionLimitException, RecursionError):
@@ -33,8 +42,38 @@ def _segments(glob: str) -> Segments:
     return segments if segments and "/" in glob.rstrip("/") else ("**", *segments)
 
 
-def is_literal(segment: str) -> bool:
+def readings(glob: str) -> list[str]:
+    """As typed, and then with more and more of its brackets, braces and backslashes as parts of names."""
+    parts = _BRACKETS.split(glob)
+    choices = [[part, _escaped(part, "[")] if index % 2 else [part] for index, part in enumerate(parts)]
+    mixed = ["".join(chosen) for chosen in product(*choices)] if len(parts) // 2 <= _MIXED_BRACKETS else []
+    literal = [_escaped(glob, "["), _escaped(glob, "[{}"), _escaped(glob.replace("\\", "\\\\"), "[{}")]
+    return list(dict.fromkeys([glob, *mixed, *literal]))
+
+
+def _escaped(text: str, specials: str) -> str:
+    return re.sub(r"\\.|.", lambda found: "\\" + found[0] if found[0] in specials else found[0], text)
+
+
+def parse_every_reading(glob: str) -> list[Segments]:
+    """For a glob that may name `app/[id]` as well as `*.[ch]`."""
+    parsed = parse(glob)
+    for reading in readings(glob)[1:]:
+        parsed += _expanded(reading)
+    return list(dict.fromkeys(parsed))
+
+
+def is_plain(segment: str) -> bool:
     return not any(special in segment for special in "*?[")
+
+
+def is_literal(segment: str) -> bool:
+    """Plain, but for what is escaped."""
+    return is_plain(re.sub(r"\\.", "", segment))
+
+
+def folder_of(glob: Segments) -> Segments:
+    return glob[:-1] if len(glob) > 1 and glob[-1] == "**" else glob
 
 
 def matcher(globs: Iterable[Segments]) -> Matcher:
@@ -44,9 +83,19 @@ def matcher(globs: Iterable[Segments]) -> Matcher:
     return re.compile("|".join(patterns) or "(?!)").fullmatch
 
 
+@lru_cache(maxsize=64)
+def name_matcher(segment: str) -> Matcher:
+    return matcher([(segment,)])
+
+
 def ancestors(globs: Iterable[Segments]) -> list[Segments]:
     """Globs for the folders on the way to a match."""
     return [glob[:length] for glob in globs for length in range(1, len(glob))]
+
+
+def _is_list(glob: str) -> bool:
+    """As `*.py, *.md` is, and `Smith, *` is not."""
+    return bool(re.search(r",[!*]|, !|, \*\*|[*.][^/,]*, \*|^!.*, \*\.", re.sub(r"\{.*\}", "", glob)))
 
 
 class PathFilter:
@@ -58,8 +107,8 @@ class PathFilter:
 
     def __init__(self, glob: str, start: str) -> None:
         self._inverted = glob.startswith("!")
-        globs = parse(folded(glob.removeprefix("!")))
-        if re.search(", ?[!*]", re.sub(r"\{.*\}", "", glob)):
+        globs = parse_every_reading(folded(glob.removeprefix("!")))
+        if _is_list(glob):
             raise Refusal("Give one glob. Put alternatives in braces, like *.{py,md} or !{docs,tests}.")
         if self._inverted or glob.endswith("/"):
             globs += [(*segments, "**") for segments in globs]

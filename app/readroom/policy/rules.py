@@ -43,18 +43,19 @@ class Policy:
         self._by_path = bool(rules.deny or rules.expose or rules.state_path)
         if self._by_path:
             # What is below a denied folder inherits the denial, so `a/**` means `a`.
-            self._denied = globs.matcher(map(_folder_of, self._parse(rules.deny)))
+            self._denied = globs.matcher(map(globs.folder_of, self._parse(rules.deny)))
             exposed = self._parse(rules.expose)
-            self._exposed = globs.matcher(exposed + [_folder_of(glob) for glob in exposed])
-            named = [_folder_of(glob) for glob in exposed]
+            self._exposed = globs.matcher(exposed + [globs.folder_of(glob) for glob in exposed])
+            named = [globs.folder_of(glob) for glob in exposed]
             self._named = globs.matcher(glob for glob in named if globs.is_literal(glob[-1]))
             self._toward_exposed = globs.matcher(g for g in globs.ancestors(exposed) if globs.is_literal(g[-1]))
         self.scope_starts: list[str] = []  # If any, all that is in scope lies at or below one of these paths.
         if rules.scope:
+            # One reading only: `readroom token add` chose it, and another would grant more.
             scope = [glob for text in rules.scope for glob in globs.parse(composed(text))]
-            whole = [(*glob, "**") for glob in scope if globs.is_literal(glob[-1])]
+            whole = [(*glob, "**") for glob in scope if globs.is_plain(glob[-1])]
             self._in_scope = globs.matcher(scope + whole)
-            self._scope_folder = globs.matcher(map(_folder_of, scope))
+            self._scope_folder = globs.matcher(map(globs.folder_of, scope))
             self._toward_scope = globs.matcher(globs.ancestors(scope))
             starts = {"/".join(takewhile(_has_one_spelling, glob)) for glob in scope}
             self.scope_starts = sorted(starts) if all(starts) and len(starts) <= _MOST_STARTS else []
@@ -63,7 +64,7 @@ class Policy:
         return policy_for, (self.rules,)
 
     def _parse(self, texts: tuple[str, ...]) -> list[globs.Segments]:
-        parsed = [glob for text in texts for glob in globs.parse(folded(text))]
+        parsed = [glob for text in texts for glob in globs.parse_every_reading(folded(text))]
         # With several folders, a glob holds both from the top and inside each of them.
         return parsed + [("*", *glob) for glob in parsed] if self.rules.several_folders else parsed
 
@@ -133,11 +134,7 @@ class Policy:
 
 
 def _has_one_spelling(segment: str) -> bool:
-    return globs.is_literal(segment) and segment.isascii() and "\\" not in segment
-
-
-def _folder_of(glob: globs.Segments) -> globs.Segments:
-    return glob[:-1] if len(glob) > 1 and glob[-1] == "**" else glob
+    return globs.is_plain(segment) and segment.isascii() and "\\" not in segment
 
 
 @lru_cache(maxsize=256)

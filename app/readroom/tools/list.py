@@ -4,13 +4,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, GlobText, IncludeIgnored, PathText, Positive, tool
 from readroom.tools.replies import Reply, skipped_notes
-from readroom.units import counted
+from readroom.units import counted, size_text, time_text
 from readroom.workspace.tree import lister
-from readroom.workspace.tree.listing import ListQuery
-from readroom.workspace.tree.walk import IGNORED
+from readroom.workspace.tree.listing import ListQuery, Row
+from readroom.workspace.tree.walk import GENERATED, UNREADABLE
 
 
 class ListFiles(Arguments):
@@ -22,6 +23,24 @@ class ListFiles(Arguments):
     cursor: CursorText = None
 
 
+def _detail(row: Row) -> str:
+    if row.link_target is not None:
+        return "link to " + (shown(row.link_target) or ".")
+    if row.not_entered:
+        return "unreadable" if row.not_entered == UNREADABLE else "not entered"
+    if row.contents is None:
+        return ""
+    counts = [(row.contents.files, "file"), (row.contents.folders, "folder")]
+    return ", ".join(counted(number, noun) for number, noun in counts if number) or "empty"
+
+
+def _line(row: Row, *, with_time: bool) -> str:
+    parts = [shown(row.path) + "/"] if row.is_folder else [shown(row.path), size_text(row.size)]
+    if with_time:
+        parts.append(time_text(row.modified_ns / 1e9))
+    return "\t".join(filter(None, [*parts, _detail(row)]))
+
+
 @tool(
     ListFiles,
     Queue.WALK,
@@ -30,12 +49,15 @@ class ListFiles(Arguments):
 )
 def list_files(call: Call, given: ListFiles) -> Reply:
     listing = lister.list_files(call.workspace, ListQuery(**vars(given)))
-    text = "\n".join(row.line(with_time=given.sort == "modified") for row in listing.rows)
+    text = "\n".join(_line(row, with_time=given.sort == "modified") for row in listing.rows)
     notes = [] if text else ["no more files" if given.cursor else "no files match" if given.glob else "empty folder"]
     if listing.folded:
         notes.append(f"{counted(listing.folded, 'folder')} folded: list one by its path")
-    # Without a glob, a folder that was not entered says so on its own line.
-    notes += skipped_notes(item for item in listing.skipped if given.glob or given.sort != "name" or item[0] == IGNORED)
+    skipped = listing.skipped
+    if not given.glob and given.sort == "name":
+        # Dependency folders are expected, and each says on its own line that it was not entered.
+        skipped = [(reason, path) for reason, path in skipped if reason != GENERATED]
+    notes += skipped_notes(skipped)
     following: dict[str, Any] | None = None
     if listing.cursor:
         notes.insert(0, f"{len(listing.rows)} shown, more follow")

@@ -1,7 +1,10 @@
 import os
+import re
 
 import pytest
 
+from readroom.workspace.tree.ignores import IGNORE_FILE_BYTES
+from tests.support.programs import program
 from tests.support.server import write_tree
 
 PROJECT = {
@@ -164,3 +167,69 @@ def test_bad_arguments(project, owner, arguments, message):
 def test_a_tree_past_the_depth_limit_is_named_as_skipped(server, owner):
     write_tree(server.root, {"d/" * 140 + "a.txt": "needle"})
     assert "skipped 1 unreadable path" in owner.call("search_text", pattern="needle").note
+
+
+@pytest.mark.parametrize(
+    ("glob", "expected"),
+    [
+        ("app/[lang]/(shop)/**", "app/[lang]/(shop)/[...slug].ts"),
+        ("app/[lang]/*/[...slug].[jt]s", "app/[lang]/(shop)/[...slug].ts"),
+        ("[[...all]].js", "[[...all]].js"),
+        ("[user-id]/*", "[user-id]/a"),
+        ("{a,b}/*", "{a,b}/c"),
+        ("{{name}}/*", "{{name}}/c"),
+        ("Smith, *", "Smith, John.txt"),
+        ("\uff3b2024\uff3d*", "\uff3b2024\uff3dplan"),
+        ("a\\b", "a\\b"),
+        ("/!Old/*", "!Old/a"),
+    ],
+)
+def test_special_characters_in_a_glob_may_be_parts_of_names(server, owner, glob, expected):
+    write_tree(server.root, {expected: "word", "other": "word"})
+    assert paths(owner.call("list_files", glob=glob)) == [expected]
+    assert owner.call("search_text", pattern="word", glob=glob, files_only=True).text == expected
+    assert owner.call("search_text", pattern="word", glob="!" + glob, files_only=True).text == "other"
+
+
+def test_what_the_servers_user_cannot_read_is_skipped_and_counted(root, serve):
+    write_tree(root, {"shut/a.txt": "word", "open/b.txt": "word", "open/.gitignore": "b.txt"})
+    (root / "shut").chmod(0o644)
+    (root / "open/.gitignore").chmod(0)
+    wrapper = [program("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] if os.getuid() == 0 else []
+    owner = serve(wrapper=wrapper).owner
+    results = [owner.call("list_files", **given) for given in ({}, {"glob": "*.txt"}, {"sort": "size"}, {"depth": 2})]
+    for result in (*results, owner.call("search_text", pattern="word")):
+        assert "open/b.txt" in result.text
+        assert re.search(r"unreadable paths? \([^)]*shut\)", result.note)
+        assert "1 unreadable .gitignore file (open/.gitignore)" in result.note
+    assert "shut: the server's user lacks permission" in owner.refusal("list_files", path="shut")
+    (root / "shut").chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "".join(f"generated/some/long/path/to/a/module/file-{number}.out\n" for number in range(3000)),
+        "".join(f"generated/some/long/path/to/a/module/file-{number}.out\n" for number in range(40_000)),
+        "".join(f"**/module-{number}/{'long-' * 40}*.[ox]\n" for number in range(1200)),
+        "appended by PowerShell\r\n".encode("utf-16-le").decode() + "\n",
+    ],
+    ids=["3,000 paths", "2 MB", "wildcards", "NULs"],
+)
+def test_no_rule_of_a_gitignore_is_dropped(server, owner, filler):
+    files = dict.fromkeys(["vendor/a.py", "a.log", "keep.log", "z.tmp", "src/a.py"], "old")
+    write_tree(server.root, files | {".gitignore": f"vendor/\n*.log\n{filler}!keep.*\nz.tmp\n"})
+    owner.call("replace_text", pattern="old", replacement="new")
+    assert [path for path in files if (server.root / path).read_text() == "new"] == ["keep.log", "src/a.py"]
+
+
+def test_a_folder_whose_gitignore_is_too_large_is_not_walked_without_it(server, owner):
+    write_tree(server.root, {"a/.gitignore": "#" * IGNORE_FILE_BYTES + "\nb.txt", "a/b.txt": "word"})
+    assert "oversized .gitignore's folder (a)" in owner.call("search_text", pattern="word").note
+    assert "too large to follow" in owner.refusal("list_files", path="a")
+    assert "a/b.txt" in paths(owner.call("list_files", include_ignored=True))
+
+
+@pytest.mark.parametrize("glob", ["*.py, *.md", "a.py,*.md", "src/**, !tests", "!docs, *.md", "docs, **/a"])
+def test_a_list_of_globs_is_refused(owner, glob):
+    assert "Give one glob" in owner.refusal("list_files", glob=glob)

@@ -1,17 +1,25 @@
 """What a walk passes over unless asked: gitignored paths, and folders of dependencies and build output."""
 
 import os
+import stat
 from functools import lru_cache
 from typing import NamedTuple
 
 import re2
 
-from readroom import limits
+from readroom.errors import TooLarge
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.gitignore import IgnoreRules
+from readroom.limits import MB
 from readroom.storage.tree.root import FILE_FLAGS
 from readroom.storage.tree.walker import Folder
 
+IGNORE_FILE = ".gitignore"
+IGNORE_FILE_BYTES = 16 * MB
+
+_TOO_LARGE = (
+    "A .gitignore in or above this folder is too large to follow. Shorten it, or pass include_ignored to do without it."
+)
 _GENERATED = {
     "node_modules", "bower_components", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache",
     ".ruff_cache", ".hypothesis", ".ipynb_checkpoints", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo",
@@ -51,22 +59,35 @@ def is_generated(parent: Folder, name: str, folder: Folder, ignores: Ignores) ->
     return name in _OUTPUT and not ignores and any(_has(parent, project) for project in _PROJECT_FILES)
 
 
+def _text(data: bytes) -> str:
+    try:
+        return Text.of(data).whole().decode(errors="replace")
+    except Binary:
+        # As when PowerShell has appended a line in UTF-16. Git still follows the others.
+        return data.decode("utf-8-sig", errors="replace")
+
+
 @lru_cache(maxsize=256)
 def _rules(data: bytes) -> IgnoreRules:
-    return IgnoreRules(Text.of(data).whole().decode(errors="replace"))
+    return IgnoreRules(_text(data))
 
 
 def with_own_ignores(folder: Folder, inherited: Ignores) -> Ignores:
-    if not _has(folder, ".gitignore"):
+    """Raises OSError if the folder's file cannot be read, and TooLarge if its rules cannot all be followed."""
+    if not _has(folder, IGNORE_FILE):
         return inherited
+    descriptor = os.open(IGNORE_FILE, FILE_FLAGS, dir_fd=folder.descriptor)
     try:
-        descriptor = os.open(".gitignore", FILE_FLAGS, dir_fd=folder.descriptor)
-        try:
-            rules = _rules(os.pread(descriptor, limits.IGNORE_FILE_BYTES, 0))
-        finally:
-            os.close(descriptor)
-    except (OSError, Binary, re2.error):
-        return inherited
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            return inherited
+        if status.st_size > IGNORE_FILE_BYTES:
+            raise TooLarge(_TOO_LARGE)
+        rules = _rules(os.pread(descriptor, status.st_size, 0))
+    except re2.error:
+        raise TooLarge(_TOO_LARGE) from None
+    finally:
+        os.close(descriptor)
     return (IgnoreFile(len(folder.path) + bool(folder.path), rules), *inherited)
 
 

@@ -8,13 +8,15 @@ from readroom import limits
 from readroom.errors import Refusal
 from readroom.names import joined, shown
 from readroom.policy import globs
-from readroom.storage.tree.walker import FILE, FOLDER, LINK, Entry, Folder, View
-from readroom.units import counted, size_text, time_text
+from readroom.storage.tree.walker import FOLDER, LINK, Entry, Folder, View
+from readroom.units import size_text
 from readroom.workspace.cursor import Cursor
-from readroom.workspace.tree.walk import GENERATED, Level, Walk
+from readroom.workspace.tree.walk import UNREADABLE, Level, Walk
 
 _MOST_ROWS = limits.RESULT_BYTES // 4
 _DETAIL_BYTES = 24  # Room in the overview for what is said about a folded folder.
+_LABEL_BYTES = 12
+_TIME_BYTES = 24
 
 
 class ListQuery(NamedTuple):
@@ -28,16 +30,24 @@ class ListQuery(NamedTuple):
     most_rows: int = _MOST_ROWS
 
 
+class Contents(NamedTuple):
+    files: int
+    folders: int
+
+
 class Row(NamedTuple):
     path: str
     is_folder: bool
     size: int
     modified_ns: int
-    detail: str = ""
+    link_target: str | None = None
+    not_entered: str | None = None  # One of the walk's reasons.
+    contents: Contents | None = None  # For a folder that is folded.
 
-    def line(self, *, with_time: bool = False) -> str:
-        parts = [shown(self.path) + "/" * self.is_folder, "" if self.is_folder else size_text(self.size)]
-        return "\t".join(filter(None, [*parts, time_text(self.modified_ns / 1e9) if with_time else "", self.detail]))
+    @property
+    def detail(self) -> str:
+        """What the web page shows beside a name."""
+        return "" if self.link_target is None else "link to " + (shown(self.link_target) or ".")
 
 
 class Listing(NamedTuple):
@@ -57,17 +67,30 @@ def list_folder(view: View, query: ListQuery) -> Listing:
         return _by_name(walk, level, query) if query.sort == "name" else _ranked(walk, level, query)
 
 
-def _row(view: View, folder: Folder, entry: Entry, not_entered: str | None = None) -> Row | None:
-    path = joined(folder.path, entry.name)
+def _row(walk: Walk, folder: Folder, entry: Entry, not_entered: str | None = None) -> Row | None:
+    view, path = walk.view, joined(folder.path, entry.name)
     if entry.kind == LINK:
         target = view.follow(path)
-        status, detail = (target.status, "link to " + (shown(target.path) or ".")) if target else (None, "")
-        is_folder = bool(target and target.kind == FOLDER)
-    else:
+        if target is None or target.status is None:
+            return None
+        return Row(path, target.kind == FOLDER, target.status.st_size, target.status.st_mtime_ns, target.path)
+    try:
         status = view.status(folder, entry.name) if view.shows(folder, entry) else None
-        detail = "" if not not_entered else "not entered" if not_entered == GENERATED else "unreadable"
-        is_folder = entry.kind == FOLDER
-    return Row(path, is_folder, status.st_size, status.st_mtime_ns, detail) if status else None
+    except OSError:  # Such as a mount whose server has gone.
+        if not not_entered:
+            walk.skipped.append((UNREADABLE, path))
+        return None
+    return Row(path, entry.kind == FOLDER, status.st_size, status.st_mtime_ns, None, not_entered) if status else None
+
+
+def _bytes_to_show(row: Row) -> int:
+    """At most this many, without its time or its contents."""
+    size = len(shown(row.path).encode()) + 2
+    if not row.is_folder:
+        size += len(size_text(row.size))
+    if row.link_target is not None:
+        size += len(shown(row.link_target).encode()) + _LABEL_BYTES
+    return size + _LABEL_BYTES if row.not_entered else size
 
 
 def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
@@ -75,7 +98,7 @@ def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iter
     for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches):
         if matches and entry.kind == FOLDER and not matches(folder.path, entry.name):
             continue
-        row = _row(walk.view, folder, entry, not_entered)
+        row = _row(walk, folder, entry, not_entered)
         if row and not (query.files_only and row.is_folder):
             yield row
 
@@ -84,7 +107,7 @@ def _page(rows: Iterable[Row], cursor_at: Callable[[Row], Cursor], query: ListQu
     page: list[Row] = []
     room = limits.RESULT_BYTES
     for row in rows:
-        room -= len(row.line(with_time=query.sort == "modified").encode()) + 1
+        room -= _bytes_to_show(row) + (_TIME_BYTES if query.sort == "modified" else 0)
         if page and (room < 0 or len(page) == query.most_rows):
             return page, str(cursor_at(row))
         page.append(row)
@@ -117,7 +140,7 @@ def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
 class _Opened(NamedTuple):
     rows: list[Row]
     cost: int
-    summary: str
+    contents: Contents | None  # None if the folder cannot be read.
     folders: list[str]
 
 
@@ -128,25 +151,24 @@ def _own_rows(walk: Walk, level: Level, entries: Iterable[Entry], enterable: lis
         if isinstance(below, Level):
             below.folder.close()
             enterable.append(below.folder.path)
-        if row := _row(walk.view, level.folder, entry, below if isinstance(below, str) else None):
+        if row := _row(walk, level.folder, entry, below if isinstance(below, str) else None):
             yield row
 
 
 def _cost(rows: list[Row], folders: list[str]) -> int:
-    return sum(len(row.line().encode()) + 1 for row in rows) + _DETAIL_BYTES * len(folders)
+    return sum(map(_bytes_to_show, rows)) + _DETAIL_BYTES * len(folders)
 
 
 def _open(walk: Walk, level: Level, room: int) -> _Opened:
     """A folder's rows, unless there are plainly too many for `room`."""
     entries = [entry for entry in walk.entries(level) if walk.view.shows(level.folder, entry)]
     folder_count = sum(entry.kind == FOLDER for entry in entries)
-    counts = [counted(n, noun) for n, noun in ((len(entries) - folder_count, FILE), (folder_count, FOLDER)) if n]
-    summary = ", ".join(counts) or "empty"
+    contents = Contents(len(entries) - folder_count, folder_count)
     if sum(len(level.folder.path) + len(entry.name) + 6 for entry in entries) > room:
-        return _Opened([], room + 1, summary, [])
+        return _Opened([], room + 1, contents, [])
     folders: list[str] = []
     rows = list(_own_rows(walk, level, entries, folders))
-    return _Opened(rows, _cost(rows, folders), summary, folders)
+    return _Opened(rows, _cost(rows, folders), contents, folders)
 
 
 def _open_path(walk: Walk, path: str, room: int) -> _Opened:
@@ -156,7 +178,7 @@ def _open_path(walk: Walk, path: str, room: int) -> _Opened:
         with level.folder:
             return _open(walk, level, room)
     except (Refusal, OSError):
-        return _Opened([], room + 1, "unreadable", [])
+        return _Opened([], room + 1, None, [])
 
 
 def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
@@ -176,9 +198,12 @@ def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
                 rows.update((row.path, row) for row in folder.rows)
                 waiting += folder.folders
             elif path in rows:
-                rows[path] = rows[path]._replace(detail=folder.summary)
-                folded += folder.summary != "empty"
-    return Listing([rows[path] for path in sorted(rows, key=lambda path: path.split("/"))], None, walk.skipped, folded)
+                rows[path] = rows[path]._replace(
+                    contents=folder.contents, not_entered=None if folder.contents else UNREADABLE
+                )
+                folded += folder.contents != Contents(0, 0)
+    in_order = [rows[path] for path in sorted(rows, key=lambda path: path.split("/"))]
+    return Listing(in_order, None, list(dict.fromkeys(walk.skipped)), folded)
 
 
 def completions(view: View, typed: str) -> list[str]:

@@ -4,16 +4,18 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from readroom import limits
-from readroom.errors import Refusal
+from readroom.errors import Refusal, TooLarge, explain
 from readroom.names import joined
 from readroom.policy.rules import VISIBLE
 from readroom.storage.tree.walker import FOLDER, Entry, Folder, Place, View, Wanted
-from readroom.workspace.tree.ignores import Ignores, is_generated, is_ignored, with_own_ignores
+from readroom.workspace.tree.ignores import IGNORE_FILE, Ignores, is_generated, is_ignored, with_own_ignores
 
 # Why something was passed over. Each reads as a noun that can be counted.
 IGNORED = "gitignored path"
 GENERATED = "dependency or build folder"
 UNREADABLE = "unreadable path"
+UNREAD_RULES = "unreadable .gitignore file"
+OVERSIZED_RULES = "oversized .gitignore's folder"
 
 
 class Level(NamedTuple):
@@ -42,14 +44,32 @@ class Walk:
         for name in place.path.split("/") if place.path and not self._include_ignored else ():
             if path or not self.view.root.several:
                 with Folder(self.view.root.open_path(path), path, VISIBLE) as above:
-                    ignores = with_own_ignores(above, ignores)
+                    ignores = self._with_own_ignores(above, ignores)
             path = joined(path, name)
             if is_ignored(ignores, path, True):
                 ignores = ()  # Naming an ignored folder is asking for what is in it.
-        return self._level(self.view.open_folder(place), ignores)
+        try:
+            return self._level(self.view.open_folder(place), ignores)
+        except OSError as error:
+            raise explain(error, f"open {place.label}") from None
 
     def _level(self, folder: Folder, inherited: Ignores) -> Level:
-        return Level(folder, () if self._include_ignored else with_own_ignores(folder, inherited))
+        """Closes the folder if it fails."""
+        try:
+            self.view.status(folder, ".")  # A folder of mode 0644 opens and gives its names, but nothing about them.
+            return Level(folder, () if self._include_ignored else self._with_own_ignores(folder, inherited))
+        except BaseException:
+            folder.close()
+            raise
+
+    def _with_own_ignores(self, folder: Folder, inherited: Ignores) -> Ignores:
+        try:
+            return with_own_ignores(folder, inherited)
+        except OSError:  # Git too says so and goes on.
+            path = joined(folder.path, IGNORE_FILE)
+            if self.view.policy.visibility(path, False) == VISIBLE and (UNREAD_RULES, path) not in self.skipped:
+                self.skipped.append((UNREAD_RULES, path))
+            return inherited
 
     def entries(self, level: Level, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
         """Lazy, so that one page of a huge folder does not pay for the rest."""
@@ -78,7 +98,12 @@ class Walk:
         if not self._include_ignored and is_generated(level.folder, entry.name, folder, level.ignores):
             folder.close()
             return self._skip(GENERATED, level.folder, entry)
-        return self._level(folder, level.ignores)
+        try:
+            return self._level(folder, level.ignores)
+        except OSError:
+            return self._skip(UNREADABLE, level.folder, entry)
+        except TooLarge:
+            return self._skip(OVERSIZED_RULES, level.folder, entry)
 
     def tree(
         self, level: Level, resume: Sequence[str] = (), depth: int = 0, wanted: Wanted = None
