@@ -1,5 +1,6 @@
 """The settings. Each field is one command-line option and one READROOM_* variable."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -15,6 +16,8 @@ from readroom.policy import globs
 from readroom.units import parse_duration, parse_size
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+TRUE_WORDS = ("1", "true", "yes", "on")
+FALSE_WORDS = ("0", "false", "no", "off")
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,12 @@ def _whole_number(low: int, high: int) -> Callable[[str], int]:
 
 
 def _switch(text: str) -> bool:
-    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+    if text.lower() not in TRUE_WORDS + FALSE_WORDS:
         raise Refusal(f"{text!r} is neither true nor false.")
-    return text.lower() in ("1", "true", "yes", "on")
+    return text.lower() in TRUE_WORDS
 
 
-def _url(text: str) -> str:
+def normal_url(text: str) -> str:
     match = re.fullmatch(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?)((?:/[\w.~-]+)*)/?", text, re.I | re.A)
     if not match:
         raise Refusal(f"{text!r} is not a URL like https://files.example.com/team.")
@@ -59,31 +62,46 @@ def http_url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _listed(text: str) -> list[str]:
+def listed(text: str) -> list[str]:
     """Split on line ends, and on the commas that are not inside a glob's braces."""
     return [item.strip() for item in re.findall(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,\n])+", text) if item.strip()]
 
 
 def glob_list(text: str) -> list[str]:
-    items = _listed(text)
+    items = listed(text)
     for item in items or [text]:
         globs.parse(item)
         if item.startswith("!"):
-            raise Refusal(f"{item!r}: a leading ! works only in a tool's glob. Name the paths themselves.")
+            raise Refusal(
+                f"{item!r}: a leading ! works only in a tool's glob. Name the paths themselves, "
+                "with / before a name that starts with !."
+            )
     return items
+
+
+def _glob_lines(text: str) -> list[str]:
+    """Not yet split at commas, which may be parts of names."""
+    glob_list(text)
+    return [line.strip() for line in text.split("\n") if line.strip()]
 
 
 def _denied(text: str) -> list[str]:
     """A comma may also be part of one name."""
-    return glob_list(text) + [text] * bool("," in text and re.fullmatch(r"[^*{\n]{1,500}(/\*+)?", text))
+    denied = glob_list(text)
+    for line in _glob_lines(text):
+        if line not in denied:
+            with contextlib.suppress(Refusal):  # A long list may be too much for one glob.
+                globs.parse(line)
+                denied.append(line)
+    return denied
 
 
 def _extensions(text: str) -> list[str]:
-    return ["." + item.lstrip("*.") for item in _listed(text)]
+    return ["." + item.lstrip("*.") for item in listed(text)]
 
 
 def _origins(text: str) -> list[str]:
-    return [origin_of(_url(item)) for item in _listed(text)]
+    return [origin_of(normal_url(item)) for item in listed(text)]
 
 
 def _database_url(text: str) -> str:
@@ -105,7 +123,7 @@ class Settings:
     host: str = _option("127.0.0.1", "ADDRESS", str, "address to listen on (127.0.0.1)")
     port: int = _option(8000, "PORT", _whole_number(0, 65535), "port to listen on (8000)")
     workers: int = _option(1, "N", _whole_number(1, 64), "serving processes (1)")
-    public_url: str | None = _option(None, "URL", _url, "the address that clients use, behind a proxy")
+    public_url: str | None = _option(None, "URL", normal_url, "the address that clients use, behind a proxy")
     allow_origin: tuple[str, ...] = _option((), "URL", _origins, "a web origin that may call the MCP routes")
     oauth: bool = _option(False, None, _switch, "let hosted clients sign in with OAuth (needs --public-url)")
 
@@ -115,7 +133,7 @@ class Settings:
 
     writable: bool = _option(False, None, _switch, "allow changes, by tokens that may write")
     deny: tuple[str, ...] = _option((), "GLOB", _denied, "hide these paths too")
-    expose: tuple[str, ...] = _option((), "GLOB", glob_list, "serve these paths although they are denied")
+    expose: tuple[str, ...] = _option((), "GLOB", _glob_lines, "serve these paths although they are denied")
     extensions: tuple[str, ...] = _option((), "LIST", _extensions, "serve only these types, like .md,.py")
     max_file_size: int | None = _option(None, "SIZE", parse_size, "refuse larger files (no limit)")
     max_upload_size: int = _option(10 * GB, "SIZE", parse_size, "refuse larger uploads (10GB)")

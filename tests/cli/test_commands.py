@@ -117,6 +117,7 @@ def is_running(process):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_no_process_outlives_the_server(serve, workers, ending):

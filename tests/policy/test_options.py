@@ -129,3 +129,22 @@ def test_a_scope_is_no_wider_than_it_looks(root, serve):
     assert "matches at any depth" in run_cli(*add, "docs").stderr
     writer = server.person("c", "--write", "--path", "**/*.md")
     assert "is denied" in writer.refusal("write_file", path="hr/secret.py/a.md", content="")
+
+
+@pytest.mark.parametrize(("folder", "name"), [(".aws", ".aws"), (".gnupg/keys", ".gnupg"), (".config/gh", "gh")])
+def test_a_folder_of_credentials_is_not_served(tmp_path, folder, name):
+    write_tree(tmp_path, {f"{folder}/a": "", "workspace/a": ""})
+    (tmp_path / "link").symlink_to(folder)
+    serve = ["serve", "--state-dir", tmp_path / "state", "--port", 0]
+    in_container = run_cli(*serve, tmp_path / "workspace", READROOM_WORKSPACE_ID=str(tmp_path / folder))
+    for done in (run_cli(*serve, tmp_path / "link"), in_container):
+        assert (done.returncode, f"add --expose {name}." in done.stderr) == (1, True)
+
+
+def test_the_served_folders_own_name_counts(tmp_path, serve):
+    write_tree(
+        tmp_path, dict.fromkeys([".config/gh/hosts.yml", ".config/vim/rc", ".ssh/config", ".ssh/id_rsa"], "text")
+    )
+    check(serve(folders=tmp_path / ".config").owner, ["gh/hosts.yml", "vim/rc"], ["vim/rc"])
+    exposed = serve("--expose", ".ssh", folders=tmp_path / ".ssh", state=tmp_path / "another")
+    check(exposed.owner, ["config", "id_rsa"], ["config"])

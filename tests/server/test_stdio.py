@@ -45,3 +45,17 @@ def test_a_signal_ends_it_while_stdin_is_open(process, number):
     process.send_signal(number)
     assert process.wait(10) == -number
     assert process.stderr.read() == ""
+
+
+def test_calls_in_flight_are_answered_when_the_input_ends(process):
+    search = {"method": "tools/call", "params": {"name": "search_text", "arguments": {"pattern": "text"}}}
+    messages = [
+        *({"id": number, **search} for number in (2, 3, "four", "cancelled")),
+        {"id": 5, "method": "no/such/method"},
+        {"method": "notifications/cancelled", "params": {"requestId": "cancelled"}},
+    ]
+    lines = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    output, _ = process.communicate("\n".join(["not JSON", *lines]), timeout=60)
+    answers = {answer["id"]: answer for answer in map(json.loads, output.splitlines())}
+    assert [answers[number]["result"]["content"][0]["text"] for number in (2, 3, "four")] == ["a.txt:1:text"] * 3
+    assert (process.returncode, "error" in answers[5]) == (0, True)

@@ -1,10 +1,12 @@
 """All that the state holds about who may call: the owner's token, people's tokens, grants and the signing key."""
 
-from readroom.access import owner
+from collections.abc import Sequence
+
+from readroom.access import served
 from readroom.access.grants import Grants
-from readroom.access.signing import Signer, digest_of
+from readroom.access.owner import Owner
+from readroom.access.signing import Signer
 from readroom.access.tokens import Tokens
-from readroom.errors import Refusal
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
 
@@ -12,13 +14,18 @@ from readroom.storage.state.folder import StateFolder
 class Credentials:
     def __init__(self, state: StateFolder, database: Database, given_owner_token: str | None) -> None:
         self.signer = Signer(database.signing_key)
+        self.owner = Owner(state, database)
         self.tokens = Tokens(database)
         self.grants = Grants(database)
-        self._state = state
-        self._given = given_owner_token
+        self._database = database
+        self._owner_token = given_owner_token
+
+    def start_serving(self, folders: Sequence[str]) -> None:
+        """This may end an earlier owner's token, so it comes after all that can stop a start."""
+        self._owner_token = self.owner.settle(self._owner_token)
+        self.tokens.end_expired()
+        served.record_folders(self._database, folders)
 
     def owner_token(self) -> str:
-        # Clients read the same variable, so a shell may well hold a limited token in it.
-        if self._given and (person := self.tokens.by_digest(digest_of(self._given))):
-            raise Refusal(f"READROOM_TOKEN holds the token of {person.name}, who would become the owner. Unset it.")
-        return self._given or owner.made_token(self._state)
+        """A worker is given the one that its supervisor settled on."""
+        return self._owner_token or self.owner.settle(None)

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from readroom import limits
+from readroom.access.facts import taking_turns
 from readroom.access.signing import digest_of, new_secret
 from readroom.errors import Busy
 from readroom.storage.state.database import Database
-from readroom.storage.state.schema import oauth_clients, oauth_grants, oauth_secrets
+from readroom.storage.state.schema import consent_answers, oauth_clients, oauth_grants, oauth_secrets
 
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
 ID_PREFIX = "grant-"
+OPEN_ANSWERS = 10_000
 _GRANTS_PER_TOKEN = 50
 _ACCESS_TOKENS_PER_GRANT = 10  # Earlier ones outlive a refresh, since calls may be on their way.
 
@@ -28,8 +30,39 @@ class Grant(NamedTuple):
     expires: float
 
 
-def _issue(connection: Connection, grant_id: str, kind: str) -> str:
-    secret, expires = new_secret(), time.time() + LIFETIMES[kind]
+class Form(NamedTuple):
+    """A consent form: one client's request, put to a person."""
+
+    id: str
+    client_id: str
+    request: dict[str, Any]
+    expires: float
+
+
+class Answer(NamedTuple):
+    token_id: str | None  # Who allowed it.
+    may_write: bool
+
+
+DENIED = Answer(None, may_write=False)
+
+
+def _answer_to(connection: Connection, form_id: str) -> Answer | None:
+    stored = connection.scalar(select(consent_answers.c.answer).where(consent_answers.c.id == form_id))
+    return Answer(**stored) if stored else None
+
+
+def _answer_once(connection: Connection, form: Form, answer: Answer) -> Answer | None:
+    """Record the answer, or return the earlier one that stands."""
+    if earlier := _answer_to(connection, form.id):
+        return earlier
+    connection.execute(delete(consent_answers).where(consent_answers.c.expires < time.time()))
+    connection.execute(insert(consent_answers), {"id": form.id, "answer": answer._asdict(), "expires": form.expires})
+    return None
+
+
+def _issue(connection: Connection, grant_id: str, kind: str, secret: str) -> str:
+    expires = time.time() + LIFETIMES[kind]
     row = {"digest": digest_of(secret), "grant_id": grant_id, "kind": kind, "used": False, "expires": expires}
     connection.execute(insert(oauth_secrets), row)
     if kind == REFRESH:
@@ -69,18 +102,41 @@ class Grants:
             stored = connection.scalar(select(oauth_clients.c.registration).where(oauth_clients.c.id == client_id))
         return dict(stored) if stored else None
 
-    def approve(self, client_id: str, token_id: str, may_write: bool, request: dict[str, Any]) -> str:
-        """Record a person's consent, and return the code for it."""
-        grant = Grant(
-            ID_PREFIX + secrets.token_hex(8), client_id, token_id, may_write, request, time.time() + LIFETIMES[CODE]
-        )
+    def answer_to(self, form_id: str) -> Answer | None:
+        with self._database.transaction() as connection:
+            return _answer_to(connection, form_id)
+
+    def deny(self, form: Form) -> Answer | None:
+        """Returns the earlier answer, if the form has one. Anyone may deny, so the records are bounded."""
+        with taking_turns(self._database) as connection:
+            earlier = _answer_once(connection, form, DENIED)
+            if (
+                not earlier
+                and (connection.scalar(select(func.count()).select_from(consent_answers)) or 0) > OPEN_ANSWERS
+            ):
+                raise Busy("Too many sign-ins are under way. The client was given no access. Close this page.")
+            return earlier
+
+    def approve(self, form: Form, token_id: str, may_write: bool, code: str) -> Answer | None:
+        """Make a grant that `code` opens. If the form has an earlier answer, return that instead."""
+        grant_id, expires = ID_PREFIX + secrets.token_hex(8), time.time() + LIFETIMES[CODE]
+        grant = Grant(grant_id, form.client_id, token_id, may_write, form.request, expires)
         own = (
             select(oauth_grants.c.id).where(oauth_grants.c.token_id == token_id).order_by(oauth_grants.c.expires.desc())
         )
-        with self._database.transaction() as connection:
+        with taking_turns(self._database) as connection:
+            if earlier := _answer_once(connection, form, Answer(token_id, may_write)):
+                return earlier
             _drop(connection, oauth_grants.c.id.in_(connection.scalars(own.offset(_GRANTS_PER_TOKEN - 1)).all()))
             connection.execute(insert(oauth_grants), grant._asdict())
-            return _issue(connection, grant.id, CODE)
+            _issue(connection, grant.id, CODE, code)
+        return None
+
+    def is_unspent(self, digest: str) -> bool:
+        held = oauth_secrets.c
+        query = select(held.digest).where(held.digest == digest, ~held.used, held.expires > time.time())
+        with self._database.transaction() as connection:
+            return connection.scalar(query) is not None
 
     def by_id(self, grant_id: str) -> Grant | None:
         query = select(oauth_grants).where(oauth_grants.c.id == grant_id, oauth_grants.c.expires > time.time())
@@ -90,11 +146,13 @@ class Grants:
 
     def by_digest(self, digest: str, kind: str) -> Grant | None:
         held = oauth_secrets.c
-        query = select(held.grant_id, held.used).where(
-            held.digest == digest, held.kind == kind, held.expires > time.time()
-        )
+        query = select(held.grant_id, held.used, held.expires).where(held.digest == digest, held.kind == kind)
         with self._database.transaction() as connection:
             row = connection.execute(query).first()
+            if row and row.expires <= time.time():
+                # So that a clock that is set back does not bring it back.
+                connection.execute(delete(oauth_secrets).where(held.digest == digest))
+                return None
         if row and row.used and kind == CODE:
             self.revoke(row.grant_id)  # One of the two who used the code stole it.
         return self.by_id(row.grant_id) if row and not row.used else None
@@ -112,7 +170,9 @@ class Grants:
             issued = select(held.digest).where(held.grant_id == grant_id, held.kind == ACCESS)
             oldest = issued.order_by(held.expires.desc()).offset(_ACCESS_TOKENS_PER_GRANT - 1)
             connection.execute(delete(oauth_secrets).where(held.digest.in_(oldest)))
-            return _issue(connection, grant_id, ACCESS), _issue(connection, grant_id, REFRESH)
+            return _issue(connection, grant_id, ACCESS, new_secret()), _issue(
+                connection, grant_id, REFRESH, new_secret()
+            )
 
     def revoke(self, grant_id: str) -> None:
         with self._database.transaction() as connection:

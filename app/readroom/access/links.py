@@ -21,4 +21,5 @@ def link_maker(signer: Signer, method: str, path: str, query: str) -> str | None
     signed = signer.verifies(
         fields.get("signature", ""), "link", by, "GET" if method == "HEAD" else method, path, expires
     )
-    return by if signed and int(expires) > time.time() else None
+    # One that expires too far ahead was made before the clock was set back.
+    return by if signed and 0 < int(expires) - time.time() < 2 * limits.LINK_SECONDS else None

@@ -1,34 +1,68 @@
-"""The owner's token, as the state folder keeps it."""
+"""Which token is the owner's. There is one at a time, and one that is replaced never comes back."""
 
-import contextlib
-import os
-import secrets
+from sqlalchemy import Connection, select
 
-from readroom.access.signing import new_secret
+from readroom.access import owner_file
+from readroom.access.callers import OWNER
+from readroom.access.ended import end, has_ended
+from readroom.access.facts import fact, set_fact, taking_turns
+from readroom.access.signing import digest_of, looks_issued
 from readroom.errors import Refusal
-from readroom.policy.rules import OWN_MARK
-from readroom.storage.state.folder import StateFolder, using_state
+from readroom.storage.state.database import Database
+from readroom.storage.state.folder import StateFolder
+from readroom.storage.state.schema import tokens
+from readroom.telemetry.logs import log
+
+_CURRENT = "owner_digest"
+_ADVICE = "Unset it, or set it to a new secret, such as `openssl rand -hex 32` prints."
 
 
-def stored_token(state: StateFolder) -> str | None:
-    try:
-        return state.owner_token.read_text(encoding="utf-8-sig").strip() or None
-    except FileNotFoundError:
-        return None
+class Owner:
+    def __init__(self, state: StateFolder, database: Database) -> None:
+        self._state = state
+        self._database = database
 
+    def settle(self, given: str | None) -> str:
+        """The token that a starting server takes as the owner's. Any earlier one ends, on every replica."""
+        with taking_turns(self._database) as connection:
+            current = fact(connection, _CURRENT)
+            stored = owner_file.read(self._state) if given else owner_file.require(self._state)
+            if given:
+                self._check(connection, given, is_known=given == stored or digest_of(given) == current)
+                token = given
+            elif stored and not has_ended(connection, digest_of(stored)):
+                token = stored
+            else:
+                token = owner_file.make(self._state)
+            earlier = {digest for digest in (current, stored and digest_of(stored)) if digest} - {digest_of(token)}
+            for digest in earlier:
+                end(connection, digest, OWNER)
+            set_fact(connection, _CURRENT, digest_of(token))
+            if given and stored not in (None, given):
+                owner_file.remove(self._state)
+        if earlier:
+            source = "the one in READROOM_TOKEN" if given else "the one in the state folder"
+            log(event="warning", message=f"The owner's token is now {source}. The earlier one has ended for good.")
+        return token
 
-def made_token(state: StateFolder) -> str:
-    """The stored token, made on first use. Replicas that start together all get the same one."""
-    with using_state("keep the owner's token"):
-        if not state.owner_token.exists():
-            draft = state.path / f"{OWN_MARK}-{secrets.token_hex(8)}"
-            with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                print(new_secret(), file=file, flush=True)
-                os.fsync(file.fileno())
-            with contextlib.suppress(FileExistsError):
-                os.link(draft, state.owner_token)
-            draft.unlink()
-        token = stored_token(state)
-    if token is None:
-        raise Refusal(f"{state.owner_token} is empty. Delete it to get a new token.")
-    return token
+    def _check(self, connection: Connection, given: str, *, is_known: bool) -> None:
+        """Clients read the same variable, so a shell may well hold somebody else's token in it."""
+        if name := connection.scalar(select(tokens.c.name).where(tokens.c.digest == digest_of(given))):
+            raise Refusal(f"READROOM_TOKEN holds the token of {name}, who would become the owner. Unset it.")
+        if has_ended(connection, digest_of(given)):
+            raise Refusal(f"READROOM_TOKEN holds a token that was revoked, has expired or was replaced. {_ADVICE}")
+        # Only its form gives away a token of another workspace or of an OAuth client, or one revoked in format 1.
+        # Owners' tokens had that form too in format 1.
+        if looks_issued(given) and not is_known and not owner_file.is_kept_beside(self._state, given):
+            raise Refusal(
+                "READROOM_TOKEN holds a token that readroom made, but not for the owner of this workspace. "
+                f"Whoever has it would become the owner. {_ADVICE}"
+            )
+
+    def is_current(self, digest: str) -> bool:
+        with self._database.transaction() as connection:
+            return fact(connection, _CURRENT) == digest
+
+    def was_replaced(self, digest: str) -> bool:
+        with self._database.transaction() as connection:
+            return has_ended(connection, digest)

@@ -3,11 +3,22 @@
 import hashlib
 import hmac
 import json
+import re
 import secrets
 
 
 def new_secret() -> str:
     return "rr_" + secrets.token_urlsafe(32)
+
+
+def new_owner_secret() -> str:
+    """Its form differs, so that it may be given to a server in READROOM_TOKEN while the others may not."""
+    return "rr_owner_" + secrets.token_urlsafe(32)
+
+
+def looks_issued(token: str) -> bool:
+    """Whether `new_secret` could have made it."""
+    return re.fullmatch("rr_[A-Za-z0-9_-]{43}", token) is not None
 
 
 def digest_of(secret: str) -> str:

@@ -1,5 +1,6 @@
 """People's tokens. Only their digests are stored."""
 
+import contextlib
 import re
 import secrets
 import time
@@ -9,20 +10,21 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from readroom.access.callers import OWNER, Caller
+from readroom.access.ended import end
+from readroom.access.facts import taking_turns
 from readroom.access.signing import digest_of, new_secret
-from readroom.errors import Conflict, NotFound, Refusal
+from readroom.errors import Conflict, NotFound, Refusal, Unavailable
 from readroom.storage.state.database import Database
-from readroom.storage.state.schema import tokens
+from readroom.storage.state.schema import ended_tokens, tokens
+
+_ENDED = select(ended_tokens.c.digest).where(ended_tokens.c.digest == tokens.c.digest).exists()
 
 
 class TokenRecord(NamedTuple):
     caller: Caller
     created: float
     expires: float | None
-
-    @property
-    def expired(self) -> bool:
-        return self.expires is not None and self.expires <= time.time()
+    expired: bool
 
 
 class Tokens:
@@ -34,8 +36,9 @@ class Tokens:
             raise Refusal(f"A token's name is 1 to 64 letters, digits or . _ @ + -, and is not '{OWNER}'.")
         secret, now = new_secret(), time.time()
         row = {"id": secrets.token_hex(8), "name": name, "digest": digest_of(secret), "may_write": may_write}
-        with self._database.transaction() as connection:
-            connection.execute(delete(tokens).where(tokens.c.name == name, tokens.c.expires <= now))
+        self.end_expired()
+        with taking_turns(self._database) as connection:
+            connection.execute(delete(tokens).where(tokens.c.name == name, _ENDED))
             if connection.scalar(select(tokens.c.id).where(tokens.c.name == name)):
                 raise Conflict(f"There is already a token named {name}. Revoke it first, or choose another name.")
             connection.execute(
@@ -46,14 +49,37 @@ class Tokens:
     def revoke(self, name: str) -> None:
         if name == OWNER:
             raise Refusal("The owner's token cannot be revoked. Restart the server with a new READROOM_TOKEN instead.")
-        with self._database.transaction() as connection:
-            if not connection.execute(delete(tokens).where(tokens.c.name == name)).rowcount:
+        with taking_turns(self._database) as connection:
+            digest = connection.scalar(delete(tokens).where(tokens.c.name == name).returning(tokens.c.digest))
+            if digest is None:
                 raise NotFound(f"There is no token named {name!r}. `readroom token list` shows them.")
+            end(connection, digest, name)
+
+    def end_expired(self) -> None:
+        """Record each expiry, so that a clock that is set back brings no token back."""
+        query = select(tokens.c.digest, tokens.c.name).where(tokens.c.expires <= time.time(), ~_ENDED)
+        with self._database.transaction() as connection:
+            expired = connection.execute(query).all()
+        if expired:
+            # A full disk must not shut out the other tokens.
+            with contextlib.suppress(Unavailable), taking_turns(self._database) as connection:
+                for digest, name in expired:
+                    end(connection, digest, name)
 
     def records(self, *conditions: ColumnElement[bool]) -> list[TokenRecord]:
+        self.end_expired()
+        expired = (_ENDED | (tokens.c.expires <= time.time())).label("expired")
         with self._database.transaction() as connection:
-            rows = connection.execute(select(tokens).where(*conditions).order_by(tokens.c.name))
-            return [TokenRecord(Caller(r.id, r.name, r.may_write, tuple(r.paths)), r.created, r.expires) for r in rows]
+            rows = connection.execute(select(tokens, expired).where(*conditions).order_by(tokens.c.name))
+            return [
+                TokenRecord(
+                    Caller(row.id, row.name, row.may_write, tuple(row.paths)),
+                    row.created,
+                    row.expires,
+                    bool(row.expired),
+                )
+                for row in rows
+            ]
 
     def _live(self, condition: ColumnElement[bool]) -> Caller | None:
         return next((record.caller for record in self.records(condition) if not record.expired), None)

@@ -28,6 +28,8 @@ def snippets(base_url: str) -> dict[str, Snippet]:
     call = {"name": "list_files", "arguments": {}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}, separators=(",", ":"))
     bridge = ["-y", "mcp-remote", url, "--header", "Authorization:${READROOM_AUTHORIZATION}"]
+    if url.startswith("http:"):
+        bridge.append("--allow-http")
     return {
         "claude-code": Snippet(
             "Claude Code",
@@ -76,7 +78,7 @@ def snippets(base_url: str) -> dict[str, Snippet]:
                     "mcpServers": {
                         "readroom": {
                             "command": "npx",
-                            "args": bridge + ["--allow-http"] * url.startswith("http:"),
+                            "args": bridge,
                             "env": {"READROOM_AUTHORIZATION": "Bearer YOUR_TOKEN"},
                         }
                     }

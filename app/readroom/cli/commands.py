@@ -6,15 +6,19 @@ import gc
 import os
 import signal
 import sys
+from dataclasses import replace
 
-from readroom.access import owner
+from readroom.access import owner_file
 from readroom.cli.clients import snippets
 from readroom.cli.options import build_parser, given_options, settings_from
-from readroom.config import Settings, glob_list
+from readroom.cli.served import ServedFolders
+from readroom.cli.typed_globs import exposed_globs
+from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
-from readroom.policy.globs import is_literal
-from readroom.storage.state.folder import StateFolder, using_state
-from readroom.units import parse_duration, time_text
+from readroom.policy.served_names import refuse_secret_folder, secrets_at_top
+from readroom.storage.state.folder import StateFolder
+
+_GIVEN = "The server was given its token in READROOM_TOKEN and keeps no copy. That variable does not hold it here."
 
 
 def _unused(settings: Settings) -> str:
@@ -22,7 +26,19 @@ def _unused(settings: Settings) -> str:
     return f"No server has used {subject} yet. Give the served folder with --root, or its state with --state-dir."
 
 
+def _fitted_to_folders(settings: Settings) -> Settings:
+    exposed = exposed_globs(settings.expose, ServedFolders(settings.folders, settings.workspace_id))
+    denied = list(settings.deny)
+    # Under compose, the workspace's ID is its path outside the container.
+    outside = [settings.workspace_id] if os.path.isabs(settings.workspace_id or "") else []
+    for folder in filter(None, [*settings.folders, *outside]):
+        refuse_secret_folder(folder, exposed)
+        denied += ["/" + name for name in secrets_at_top(folder)]
+    return replace(settings, expose=exposed, deny=tuple(denied))
+
+
 def _serve(arguments: argparse.Namespace, settings: Settings) -> None:
+    settings = _fitted_to_folders(settings)
     gc.disable()  # Importing makes no garbage, and collecting meanwhile would add a fifth to the start.
     from readroom.server import run
 
@@ -68,14 +84,23 @@ def _health(arguments: argparse.Namespace, settings: Settings) -> None:
     print("ok")
 
 
+def _owner_token(settings: Settings, state: StateFolder) -> str:
+    """READROOM_TOKEN counts only if a server took it as the owner's, since clients keep their own tokens there."""
+    if stored := owner_file.require(state):
+        return stored
+    if not (settings.database_url or state.database.exists()):
+        raise Refusal(_GIVEN if state.exists() else _unused(settings))
+    from readroom.cli import tokens
+
+    if settings.owner_token and tokens.is_the_owners(settings.owner_token, settings, state):
+        return settings.owner_token
+    raise Refusal(_GIVEN)
+
+
 def _token(arguments: argparse.Namespace, settings: Settings) -> None:
     state = StateFolder(settings.state_path)
     if arguments.action == "owner":
-        with using_state("read the owner's token"):
-            token = settings.owner_token or owner.stored_token(state)
-        if token is None:
-            raise Refusal("The server was given its token in READROOM_TOKEN." if state.exists() else _unused(settings))
-        print(token)
+        print(_owner_token(settings, state))
         return
     if not state.exists():
         # A state that is named outright may be set up before its first server starts.
@@ -84,44 +109,9 @@ def _token(arguments: argparse.Namespace, settings: Settings) -> None:
         if not settings.database_url:
             print(f"readroom: {_unused(settings)} Creating it.", file=sys.stderr)
             state.create()
-    _manage_tokens(arguments, settings, state)
+    from readroom.cli import tokens
 
-
-def _manage_tokens(arguments: argparse.Namespace, settings: Settings, state: StateFolder) -> None:
-    from readroom.access.tokens import Tokens
-    from readroom.storage.state.database import Database
-
-    with contextlib.closing(Database(state, settings.database_url)) as database:
-        tokens = Tokens(database)
-        if arguments.action == "add":
-            paths = [glob + "**" * glob.endswith("/") for text in arguments.path for glob in glob_list(text)]
-            for name in (glob for glob in paths if "/" not in glob and is_literal(glob)):
-                print(f"readroom: {name} matches at any depth. For the top one only, give /{name}.", file=sys.stderr)
-            seconds = None if arguments.expires is None else parse_duration(arguments.expires)
-            print(tokens.add(arguments.name, arguments.write, paths, seconds))
-            if not (settings.state_dir or settings.database_url):
-                folders = " ".join(map(os.path.abspath, settings.folders))
-                print(f"readroom: This token is for {folders}. For another folder, give --root.", file=sys.stderr)
-        elif arguments.action == "revoke":
-            tokens.revoke(arguments.name)
-            print(f"Revoked {arguments.name}.")
-        else:
-            rows = [("NAME", "ACCESS", "PATHS", "CREATED", "EXPIRES")]
-            for record in tokens.records():
-                expiry = "expired" if record.expired else time_text(record.expires) if record.expires else "never"
-                access = "write" if record.caller.may_write else "read"
-                rows.append(
-                    (
-                        record.caller.name,
-                        access,
-                        ",".join(record.caller.paths) or "all",
-                        time_text(record.created),
-                        expiry,
-                    )
-                )
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            for row in rows:
-                print("  ".join(map(str.ljust, row, widths)).rstrip())
+    tokens.manage(arguments, settings, state)
 
 
 _COMMANDS = {"serve": _serve, "stdio": _serve, "connect": _connect, "health": _health, "token": _token}

@@ -32,12 +32,7 @@ async def _on_refusal(_request: Request, error: Exception) -> Response:
 def build_app(service: Service) -> Starlette:
     settings = service.settings
     oauth_url = settings.public_url if settings.oauth else None
-    gate = Gate(
-        service.credentials.owner_token(),
-        service.credentials.signer,
-        service.credentials.tokens,
-        service.credentials.grants if oauth_url else None,
-    )
+    gate = Gate(service.credentials, oauth=settings.oauth)
     server = build_server(service)
     streamable = StreamableHttp(server, settings)
 
@@ -59,7 +54,6 @@ def build_app(service: Service) -> Starlette:
     middleware = [
         Middleware(Origins, settings),
         Middleware(Authentication, gate, service.credentials.signer, [route.path for route in public], oauth_url),
-        Middleware(streamable.ahead_of),
     ]
     if settings.path_prefix:
         middleware.insert(0, Middleware(StripPrefix, settings.path_prefix, [route.path for route in routes]))

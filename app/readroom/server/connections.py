@@ -15,33 +15,13 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from readroom import limits
 
 
-class _OneWrite:
-    """The transport of one response. uvicorn writes head and body apart, which costs a system call and a packet."""
+class _ResponseTransport:
+    """What uvicorn needs of a transport to send a response, with another way to close it."""
 
-    def __init__(
-        self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop, close: Callable[[], None]
-    ) -> None:
+    def __init__(self, transport: asyncio.Transport, close: Callable[[], None]) -> None:
+        self.write = transport.write
         self.is_closing = transport.is_closing
-        self._transport = transport
-        self._loop = loop
-        self._close = close
-        self._held: bytes | None = None  # Empty once the first write has gone.
-
-    def write(self, data: bytes) -> None:
-        if self._held is None:
-            self._held = data
-            self._loop.call_soon(self._flush)
-        else:
-            self._transport.write(self._held + data)
-            self._held = b""
-
-    def _flush(self) -> None:
-        if self._held and not self.is_closing():
-            self.write(b"")
-
-    def close(self) -> None:
-        self._flush()
-        self._close()
+        self.close = close
 
 
 class GuardedProtocol(HttpToolsProtocol):
@@ -99,7 +79,7 @@ class GuardedProtocol(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             self._header_bytes, self._progressed = None, True
             super().on_headers_complete()
-            self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport, self.loop, self._close_politely))
+            self.cycle.transport = cast(asyncio.Transport, _ResponseTransport(self.transport, self._close_politely))
 
     def on_body(self, body: bytes) -> None:
         self._progressed = True

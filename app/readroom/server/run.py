@@ -9,6 +9,7 @@ import shutil
 import signal
 import socket
 import sys
+from dataclasses import replace
 from functools import partial
 
 import uvicorn
@@ -48,10 +49,9 @@ def _listen(settings: Settings) -> list[socket.socket]:
         raise Refusal(f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}.") from None
 
 
-def _announce(service: Service, local_url: str) -> None:
-    settings = service.settings
+def _announce(settings: Settings, local_url: str, token: str) -> None:
     url, mode = settings.public_url or local_url, "writable" if settings.writable else "read-only"
-    token, where = service.credentials.owner_token(), ["--state-dir", str(settings.state_path)]
+    where = ["--state-dir", str(settings.state_path)]
     command = ["readroom"] if shutil.which("readroom") else [sys.executable, "-m", "readroom"]
     showing = shlex.join([*command, "token", "owner", *where])
     hint = "READROOM_TOKEN" if settings.owner_token else f"to show it, run: {showing}"
@@ -93,18 +93,21 @@ def serve_http(settings: Settings) -> None:
     service = Service(settings)
     listeners = _listen(settings)
     local_url = http_url(settings.host, listeners[0].getsockname()[1])
+    service.credentials.start_serving(settings.folders)
+    owner_token = service.credentials.owner_token()
     service.record_address(local_url)
-    _announce(service, local_url)
+    _announce(settings, local_url, owner_token)
     if settings.workers == 1:
         _run(service, listeners[0])
     else:
         service.close()
-        workers.supervise(partial(_run_worker, settings), listeners)
+        workers.supervise(partial(_run_worker, replace(settings, owner_token=owner_token)), listeners)
 
 
 def serve_stdio(settings: Settings) -> None:
     import uvloop
-    from mcp.server.stdio import stdio_server
+
+    from readroom.server import stdio
 
     _tune_process()
     service = Service(settings)
@@ -114,8 +117,8 @@ def serve_stdio(settings: Settings) -> None:
         signal.signal(number, signal.SIG_DFL)
 
     async def run() -> None:
-        async with service.running(), stdio_server() as (incoming, outgoing):
+        async with service.running():
             gc.freeze()
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await stdio.serve(server)
 
     uvloop.run(run())

@@ -64,7 +64,9 @@ class Authentication:
         Recorded("-", "authenticate").fail(refusal)
         if not isinstance(refusal, Unauthenticated):
             return refused(refusal)
-        challenge = 'Bearer realm="readroom"' + ', error="invalid_token"' * bool(header(scope, b"authorization"))
+        challenge = 'Bearer realm="readroom"'
+        if header(scope, b"authorization"):
+            challenge += ', error="invalid_token"'
         if self._oauth_url:
             transport = "sse" if scope["path"].startswith(("/sse", "/messages")) else "mcp"
             challenge += f', resource_metadata="{self._oauth_url}/.well-known/oauth-protected-resource/{transport}"'

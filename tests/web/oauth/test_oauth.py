@@ -1,4 +1,5 @@
 import contextlib
+import html
 import json
 import re
 import socket
@@ -10,6 +11,8 @@ import httpx2
 import pytest
 
 from readroom import limits
+from readroom.access import grants
+from readroom.access.signing import digest_of
 from readroom.storage.state.folder import StateFolder
 from tests.support.oauth import REDIRECT_URI, OAuthClient, query_of
 from tests.support.server import OWNER_TOKEN, Server, free_port, wait_for, write_tree
@@ -391,8 +394,8 @@ def test_registrations_are_bounded_and_spare_approved_clients(serve, http):
 
 
 def test_one_persons_grants_are_bounded(server, client):
-    token, form = server.cli("token", "add", "busy"), client.form()
-    codes = [client.code(token, form=form) for _ in range(51)]
+    token = server.cli("token", "add", "busy")
+    codes = [client.code(token) for _ in range(51)]
     assert error_of(client.exchange(codes[0])) == "invalid_grant"
     assert client.exchange(codes[1]).status_code == 200
 
@@ -431,3 +434,98 @@ def test_several_workers_under_a_path_prefix(serve, http):
             assert all(pool.map(opens, [client] * 8, [tokens["access_token"]] * 8))
         statuses = [response.status_code for response in pool.map(client.exchange, [client.code(OWNER_TOKEN)] * 8)]
         assert statuses.count(200) <= 1 and set(statuses) <= {200, 400}
+
+
+@pytest.mark.parametrize(
+    ("first", "decided"),
+    [
+        ({}, "allowed to read and write"),
+        ({"read_only": "on"}, "allowed to read only"),
+        ({"decision": "deny"}, "denied"),
+    ],
+)
+def test_a_form_is_answered_once_and_then_says_what_was_decided(http, client, first, decided):
+    form = client.form()
+    assert client.consent(OWNER_TOKEN, form, **first).status_code == 303
+    others = [answer for answer in ({}, {"read_only": "on"}, {"decision": "deny"}, {"token": "x"}) if answer != first]
+    answers = [client.consent(answer.pop("token", OWNER_TOKEN), form, **answer) for answer in others]
+    for response in (*answers, http.get(form.url)):
+        assert (response.status_code, f"was {decided}" in response.text, "code=" in response.text) == (409, True, False)
+
+
+def test_a_double_click_makes_one_grant_and_still_leads_back(server, client):
+    form = client.form()
+    with ThreadPoolExecutor(2) as pool:
+        answers = pool.map(lambda _: client.consent(OWNER_TOKEN, form), range(2))
+        first, second = sorted(answers, key=lambda response: response.status_code)
+    assert html.unescape(re.search('<a href="([^"]+)"', second.text)[1]) == first.headers["location"]
+    with database(server) as connection:
+        query = "SELECT count(*) FROM oauth_grants WHERE client_id = ?"
+        assert connection.execute(query, [client.registration["client_id"]]).fetchone() == (1,)
+    assert opens(client, client.exchange(query_of(first.headers["location"])["code"]).json()["access_token"])
+    assert "code=" not in client.consent(OWNER_TOKEN, form).text
+
+
+def test_strangers_denials_are_bounded_and_stop_no_approval(server, client):
+    with database(server) as connection:
+        rows = [(f"filler {number}", time.time() + 900) for number in range(grants.OPEN_ANSWERS)]
+        connection.executemany("INSERT INTO consent_answers (id, expires) VALUES (?, ?)", rows)
+    denied, allowed = client.consent("", decision="deny"), client.consent(OWNER_TOKEN)
+    with database(server) as connection:
+        connection.execute("DELETE FROM consent_answers WHERE id LIKE 'filler %'")
+    assert (denied.status_code, allowed.status_code) == (503, 303)
+
+
+def test_a_form_grants_what_it_showed_whatever_the_server_has_become(serve, http):
+    port = free_port()
+    first = serve(*oauth_options(port), port=port)
+    client = OAuthClient(first.url, http)
+    form = client.form()
+    assert "not to change anything" in form.text
+    first.stop()
+    second = serve("--writable", *oauth_options(port), port=port)
+    token = client.sign_in(OWNER_TOKEN, form=form)["access_token"]
+    assert second.client(token).file("PUT", "new.txt", content=b"x").status_code == 403
+
+
+@pytest.mark.parametrize("path", ["/other", "/other/mcp", "/mcp/more", "/MCP", "/mcp#part", "/mcp/../other"])
+def test_another_resource_on_the_same_host_gets_no_token(server, client, path):
+    resource = server.url + path
+    assert query_of(client.authorize(resource=resource).headers["location"])["error"] == "invalid_target"
+    code = client.code(OWNER_TOKEN)
+    assert error_of(client.exchange(code, resource=resource)) == "invalid_target"
+    refresh_token = client.exchange(code).json()["refresh_token"]
+    assert error_of(client.refresh(refresh_token, resource=resource)) == "invalid_target"
+
+
+@pytest.mark.parametrize("path", ["", "/", "/mcp/", "/sse"])
+def test_each_spelling_of_this_resource_gets_one(server, client, path):
+    resource = server.url.upper() + path
+    code = client.code(OWNER_TOKEN, form=client.form(resource=resource))
+    assert opens(client, client.exchange(code, resource=resource).json()["access_token"])
+
+
+def test_a_browser_is_told_in_words_that_the_client_is_unknown(http, client):
+    http.headers["Accept"] = "text/html"
+    assert client.form().status_code == 200
+    response = client.authorize(client_id="unknown")
+    assert (response.status_code, "<h1>Cannot sign in</h1>" in response.text) == (400, True)
+
+
+def test_a_clock_that_is_set_back_brings_no_access_token_back(server, client):
+    token = client.sign_in(OWNER_TOKEN)["access_token"]
+    for expires in (1, time.time() + 3600):
+        with database(server) as connection:
+            connection.execute("UPDATE oauth_secrets SET expires = ? WHERE digest = ?", [expires, digest_of(token)])
+        assert not opens(client, token)
+
+
+def test_registrations_that_wait_for_the_database_hold_up_no_token(server, http):
+    reader = server.person("not-held-up")
+    body = {"redirect_uris": [REDIRECT_URI]}
+    with ThreadPoolExecutor(40) as pool, database(server) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        waiting = [pool.submit(http.post, f"{server.url}/register", json=body) for _ in range(40)]
+        time.sleep(0.5)  # For them to arrive.
+        assert reader.call("read_file", path="src/main.py").text == "print()\n"
+        assert not any(registration.done() for registration in waiting)

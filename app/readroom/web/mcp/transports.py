@@ -16,7 +16,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from readroom import limits
 from readroom.access.callers import Caller
@@ -55,10 +55,6 @@ class StreamableHttp:
     async def running(self) -> AsyncIterator[None]:
         async with self._manager.run(), self._reused.running():
             yield
-
-    def ahead_of(self, router: ASGIApp) -> ASGIApp:
-        """Middleware that takes /mcp past Starlette's routing, which would add a twentieth to a small read."""
-        return lambda scope, receive, send: (self if scope.get("path") == "/mcp" else router)(scope, receive, send)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         own_url = partial(base_url, self._settings, scope)

@@ -1,11 +1,10 @@
 """readroom's side of the SDK's authorization server."""
 
-import asyncio
 import base64
 import json
 import re
 import time
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from mcp.server.auth.provider import (
@@ -23,11 +22,13 @@ from pydantic import AnyUrl
 
 from readroom.access import grants
 from readroom.access.gate import Gate
-from readroom.access.grants import Grant
+from readroom.access.grants import Form, Grant
 from readroom.access.signing import digest_of
-from readroom.config import LOOPBACK_NAMES, origin_of
+from readroom.config import LOOPBACK_NAMES
 from readroom.errors import Busy, Refusal
 from readroom.service import Service
+from readroom.web.oauth.resources import WRONG_RESOURCE, is_this_server
+from readroom.web.oauth.threads import in_thread
 
 _CONSENT_SECONDS = 900
 _REQUEST_CHARACTERS = 6000  # It travels in a URL, and nginx refuses a request line over 8 KB.
@@ -64,10 +65,21 @@ class _Client(OAuthClientInformationFull):
         return super().validate_redirect_uri(redirect_uri)
 
 
+class Pending(NamedTuple):
+    """A request that awaits a person's consent."""
+
+    signed: str
+    client: OAuthClientInformationFull
+    params: AuthorizationParams
+    offers_writing: bool  # Fixed when the request is made, so that a restart cannot grant more than the form showed.
+    form: Form
+
+
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
     def __init__(self, service: Service, gate: Gate, public_url: str) -> None:
         self._grants = service.credentials.grants
         self._signer = service.credentials.signer
+        self._writable = service.settings.writable
         self._gate = gate
         self._public_url = public_url
 
@@ -80,40 +92,42 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
             client_info.client_secret = self._signer.sign("client", client_info.client_id or "")
             stored["client_secret"] = "derived"
         try:
-            await asyncio.to_thread(self._grants.register, client_info.client_id or "", stored)
+            await in_thread(self._grants.register, client_info.client_id or "", stored)
         except Busy as busy:
             raise RegistrationError("invalid_client_metadata", str(busy)) from None
 
     async def get_client(self, client_id: str) -> OAuthClientInformationFull | None:
-        stored = await asyncio.to_thread(self._grants.registration, client_id)
+        stored = await in_thread(self._grants.registration, client_id)
         if stored and "client_secret" in stored:
             stored["client_secret"] = self._signer.sign("client", client_id)
         return _Client.model_validate(stored) if stored else None
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         """The request travels in the consent page's URL, signed, so that strangers cannot fill the database."""
-        if params.resource and origin_of(params.resource.lower()) != origin_of(self._public_url):
-            raise AuthorizeError("invalid_target", "The resource is not this server.")
+        if params.resource and not is_this_server(params.resource, self._public_url):
+            raise AuthorizeError("invalid_target", WRONG_RESOURCE)
         if not re.fullmatch("[A-Za-z0-9_-]{43}", params.code_challenge):
             raise AuthorizeError("invalid_request", "code_challenge is not a SHA-256 in unpadded base64url.")
-        pending = [client.client_id, params.model_dump(mode="json"), time.time() + _CONSENT_SECONDS]
+        pending = [client.client_id, params.model_dump(mode="json"), self._writable, time.time() + _CONSENT_SECONDS]
         request = base64.urlsafe_b64encode(json.dumps(pending).encode()).decode()
         if len(request) > _REQUEST_CHARACTERS:
             raise AuthorizeError("invalid_request", "The request is too long.")
         return f"{self._public_url}/consent?" + urlencode(
-            {"request": f"{request}.{self._signer.sign('consent', request)}"}
+            {"request": f"{request}.{self._signer.sign('consent form', request)}"}
         )
 
-    async def pending(self, signed: str) -> tuple[OAuthClientInformationFull, AuthorizationParams]:
+    async def pending(self, signed: str) -> Pending:
         request, _, signature = signed.partition(".")
-        if self._signer.verifies(signature, "consent", request):
-            client_id, params, expires = json.loads(base64.urlsafe_b64decode(request))
+        if self._signer.verifies(signature, "consent form", request):
+            client_id, fields, offers_writing, expires = json.loads(base64.urlsafe_b64decode(request))
             if expires > time.time() and (client := await self.get_client(client_id)):
-                return client, AuthorizationParams.model_validate(params)
+                params = AuthorizationParams.model_validate(fields)
+                form = Form(digest_of(request), client_id, params.model_dump(mode="json", exclude={"state"}), expires)
+                return Pending(signed, client, params, offers_writing, form)
         raise Refusal("This sign-in has expired or is not valid. Start again from your client.")
 
     async def _grant(self, secret: str, kind: str) -> Grant | None:
-        grant = await asyncio.to_thread(self._grants.by_digest, digest_of(secret), kind)
+        grant = await in_thread(self._grants.by_digest, digest_of(secret), kind)
         return grant if grant and await self._gate.by_id(grant.token_id) else None
 
     @staticmethod
@@ -138,7 +152,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return AccessToken(token=token, **self._fields(grant)) if grant else None
 
     async def _exchange(self, secret: str) -> OAuthToken:
-        issued = await asyncio.to_thread(self._grants.exchange, secret)
+        issued = await in_thread(self._grants.exchange, secret)
         if issued is None:
             raise TokenError("invalid_grant", "It has already been used.")
         return OAuthToken(access_token=issued[0], refresh_token=issued[1], expires_in=grants.LIFETIMES[grants.ACCESS])
@@ -154,4 +168,4 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return await self._exchange(refresh_token.token)
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
-        await asyncio.to_thread(self._grants.revoke, token.subject or "")
+        await in_thread(self._grants.revoke, token.subject or "")
