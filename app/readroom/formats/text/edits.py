@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from readroom import limits
 from readroom.errors import Conflict, Refusal, TooLarge
+from readroom.formats.text.masking import MASK_TEXT
 from readroom.formats.text.patterns import Pattern
+from readroom.formats.text.secret_edits import Concealed
 from readroom.formats.text.styles import with_line_end
 from readroom.names import composed, unicode_forms
 from readroom.units import clipped, size_text
@@ -82,7 +84,7 @@ def replace_every(text: str, old: str, new: str, line_end: str) -> tuple[str, in
     return "".join([*parts, text[position:]]), len(parts) // 2
 
 
-def apply_edit(text: str, edit: Edit, line_end: str) -> str:
+def _check_matches(text: str, edit: Edit, line_end: str) -> None:
     if not edit.old_text:
         raise Refusal("old_text is empty. To add to the end of a file, use write_file with append.")
     spans = list(islice(_spans(text, edit.old_text, line_end, overlapping=True), _LINES_NAMED + 1))
@@ -91,11 +93,39 @@ def apply_edit(text: str, edit: Edit, line_end: str) -> str:
     if len(spans) > 1 and not edit.replace_all:
         newline = "\r" if line_end == "\r" else "\n"
         lines = ", ".join(str(text.count(newline, 0, start) + 1) for start, _ in spans[:_LINES_NAMED])
+        more = " and more" if len(spans) > _LINES_NAMED else ""
         raise Conflict(
-            f"old_text occurs more than once, at lines {lines}{' and more' * (len(spans) > _LINES_NAMED)}. "
+            f"old_text occurs more than once, at lines {lines}{more}. "
             "Add the text round the one you mean, or set replace_all."
         )
-    return replace_every(text, edit.old_text, edit.new_text, line_end)[0]
+
+
+def apply_edit(text: str, edit: Edit, line_end: str, concealed: Concealed) -> str:
+    try:
+        _check_matches(*_comparable(text, edit, concealed), line_end)
+    except Conflict as conflict:
+        raise Conflict(concealed.shown(str(conflict))) from None
+    return replace_quoted(text, edit, line_end, concealed)[0]
+
+
+def _comparable(text: str, edit: Edit, concealed: Concealed) -> tuple[str, Edit]:
+    if not concealed:
+        return text, edit
+    return concealed.alike(text), edit._replace(old_text=concealed.alike(edit.old_text))
+
+
+def replace_quoted(text: str, edit: Edit, line_end: str, concealed: Concealed) -> tuple[str, int]:
+    """Replace each occurrence of text as it was read. Masks in it stand for whichever values are there."""
+    if not concealed or MASK_TEXT not in edit.old_text:
+        return replace_every(text, edit.old_text, edit.new_text, line_end)
+    alike, quoted = _comparable(text, edit, concealed)
+    parts, position = [], 0
+    for start, end in _spans(alike, quoted.old_text, line_end, overlapping=False):
+        old = text[start:end]
+        parts += [text[position:start], replace_every(old, old, concealed.carried(old, edit.new_text), line_end)[0]]
+        position = end
+        _check_growth(len(text) + len(parts) // 2 * len(edit.new_text))
+    return "".join([*parts, text[position:]]), len(parts) // 2
 
 
 def _closest(text: str, old: str, line_end: str) -> str:

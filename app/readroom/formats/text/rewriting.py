@@ -14,10 +14,12 @@ from readroom.errors import Conflict, Refusal, Unreadable, explain
 from readroom.formats import kinds
 from readroom.formats.kinds import Kind
 from readroom.formats.text import diffs, edits
-from readroom.formats.text.blocks import Binary
+from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.edits import Edit
+from readroom.formats.text.masking import MaskedText
 from readroom.formats.text.patterns import cached_pattern
-from readroom.formats.text.styles import decode_for_change
+from readroom.formats.text.secret_edits import Concealed
+from readroom.formats.text.styles import Style, decode_for_change
 from readroom.names import shown
 
 BRIEF_BYTES = 512 * limits.KB  # What the serving process rewrites or compares by itself.
@@ -50,11 +52,11 @@ class Edits(NamedTuple):
         growth = (max(len(e.new_text) / (len(e.old_text) or 1), 1) for e in self.wanted if e.replace_all)
         return (size + added) * math.prod(growth) <= BRIEF_BYTES
 
-    def apply(self, text: str, line_end: str) -> tuple[str, int]:
-        total = len(self.wanted)
+    def apply(self, concealed: Concealed, line_end: str) -> tuple[str, int]:
+        text, total = concealed.text, len(self.wanted)
         for number, edit in enumerate(self.wanted, 1):
             try:
-                text = edits.apply_edit(text, edit, line_end)
+                text = edits.apply_edit(text, edit, line_end, concealed)
             except Refusal as refusal:
                 which = f"Edit {number} of {total} failed, so none was made" if total > 1 else "Nothing was changed"
                 raise type(refusal)(f"{which}: {refusal}") from None
@@ -66,16 +68,19 @@ class Replacement(NamedTuple):
     replacement: str
     regex: bool
 
-    def apply(self, text: str, line_end: str) -> tuple[str, int]:
+    def apply(self, concealed: Concealed, line_end: str) -> tuple[str, int]:
+        text = concealed.text
         if self.regex:
             return edits.replace_matches(text, cached_pattern(self.pattern, True, False), self.replacement, line_end)
-        return edits.replace_every(text, self.pattern, self.replacement, line_end)
+        return edits.replace_quoted(text, Edit(self.pattern, self.replacement, True), line_end, concealed)
 
 
 class Job(NamedTuple):
     path: str
     rewrite: Edits | Replacement
     diff_characters: int
+    encoding: str | None = None
+    masks: bool = True
 
 
 class Rewritten(NamedTuple):
@@ -86,22 +91,29 @@ class Rewritten(NamedTuple):
     diff: list[str]
 
 
+def _as_read(data: bytes, style: Style, job: Job) -> str:
+    return (MaskedText if job.masks else Text).of(data, style.encoding.codec).whole().decode(errors="replace")
+
+
 def rewrite(data: bytes, job: Job) -> tuple[Rewritten, bytes]:
     label = shown(job.path)
     try:
-        before, style = decode_for_change(data, label)
+        before, style = decode_for_change(data, label, job.encoding)
     except Binary:
         raise not_text(label, None) from None
+    concealed = Concealed(before, masks=job.masks)
     try:
-        after, places = job.rewrite.apply(before, style.line_end)
+        changed, places = job.rewrite.apply(concealed, style.line_end)
     except Conflict as conflict:
         is_notebook = kinds.kind_of(job.path, data[:16]) is Kind.NOTEBOOK
         raise Conflict(
             f"{conflict}" + "\nEdits apply to a notebook's JSON, which raw=true shows." * is_notebook
         ) from None
-    new = style.encoding.bom + style.encode(after, label)
+    new = style.encoding.bom + style.encode(concealed.restored(changed), label)
     check_content(job.path, new)
-    diff = diffs.bounded(before, after, job.diff_characters) if job.diff_characters > 0 else []
+    diff = []
+    if job.diff_characters > 0:
+        diff = diffs.bounded(concealed.shown(concealed.text), _as_read(new, style, job), job.diff_characters)
     return Rewritten(places, hashlib.sha256(data).hexdigest(), hashlib.sha256(new).hexdigest(), len(new), diff), new
 
 
