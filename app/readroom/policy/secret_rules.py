@@ -1,7 +1,8 @@
 """What secret values look like: one table of rules.
 
-A rule's trigger is RE2, and all triggers are searched for in one pass. A trigger must be short, which keeps that pass
-linear. Its pattern is Python's `re`, is tried only where the trigger starts, and names the secret `value`.
+A rule's trigger is RE2, and all triggers are searched for in one pass. To keep that pass linear and
+quick, a trigger has few counted repeats, and no open repeat that can run over the trigger's own start. A rule's pattern
+is Python's `re`, is tried only where the trigger starts, and names the secret `value`.
 """
 
 from enum import Enum, auto
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
     shape: Shape
     trigger: str
     pattern: str
-    before: str = ""  # If given, the line must end like this ahead of the trigger, or of a setting's name.
+    before: str = ""  # How the line ends ahead of the trigger or the name. It may hold the value.
 
 
 _START = r"(?:(?<![A-Za-z0-9+])|(?<=\\[nrt])|(?<=%3[ADad])|(?<=%2[02])|(?<=\n\+)|(?<=[0-9]m))"
@@ -44,19 +45,22 @@ def _after(kind: str, shape: Shape, lead: str, value: str, before: str = "") -> 
 
 # The last word of a secret setting's name, and what may trail it.
 _PASSWORD = r"pass(?:word|wd|phrase|code|wort)?|pwd|psk|[_.-]pw|secret"
-_KEY = (
-    r"(?:api|app|access|account|auth|secret|private|master|encryption|signing|license|shared|subscription|client|admin"
-    r"|logged_in|nonce|hmac|jwt)[_. -]?(?:key|salt)"
+SECRET_KEY = (
+    r"(?:api|app|access|account|auth|secret|private|master|encryption|signing|license|shared|subscription|admin"
+    r"|logged_?in|nonce|hmac|jwt)[_. -]?(?:key|salt)"
 )
+SECRET_TOKEN = r"(?:api|access|auth|bearer|refresh|bot|secret|private|admin|personal|deploy|github|slack)[_. -]?token"
 TRAILERS = r"prod|production|dev|staging|test|live|local|old|new|base|value|b64|base64|hex|data|plain|confirmation"
-_TRAILER = rf"(?:[_.-]?(?:[0-9]{{1,2}}|(?i:{TRAILERS}))|_[A-Z0-9_]{{1,20}})?"
-_NAME = rf"(?i:{_PASSWORD}|{_KEY}|token){_TRAILER}"
-_ANY_NAME = rf"(?i:{_PASSWORD}|key|salt|token|auth|credentials?){_TRAILER}"
-_QUOTE = r"""(?:\\{0,3}["'])"""
+_TRAILER = rf"(?:[_.-]?(?:[0-9]{{1,2}}|(?i:{TRAILERS}))|(?:_[A-Z0-9]+){{1,2}})?"
+_NAME = rf"(?i:{_PASSWORD}|{SECRET_KEY}|token){_TRAILER}"
+_ANY_NAME = rf"(?i:{_PASSWORD}|key|salt|token|auth|authorization|credentials?){_TRAILER}"
+_QUOTE = r"""(?:\\{0,3}["']|"")"""
 _ASSIGN = (
     rf"(?:{_QUOTE}?\]?|\*\*|`|\[[0-9]{{0,3}}\])[ \t]*"
     r"(?:=>|[:?]?=|(?:: ?&?| )(?i:str|string|bytes)[ ]?=|:(?:\*\*)?|\xef\xbc\x9a)[ \t]*"
 )
+# The start of a block, or of a value with a digit or of some length.
+_LIKELY = rf"(?:[|>][+-]?[\r\n]|{_QUOTE}?(?:(?:base64:)?[A-Za-z_+/!@#$%^&*.-]*(?:[0-9]|-secret)|[A-Za-z+/]{{20}}))"
 _VALUE_FIELD = (
     rf"""{_QUOTE}?(?:,?\s*{_QUOTE}?(?i:(?:parameter)?value){_QUOTE}?[ ]*[:=][ ]*"""
     r"|</(?i:name|key|param-name)>\s*<(?i:value|string|param-value)>)"
@@ -67,6 +71,8 @@ def _setting(shape: Shape, name: str, joint: str, ahead: str = "", before: str =
     return Rule("setting", shape, f"{name}{joint}{ahead}", f"(?P<name>{name}){joint}", before)
 
 
+_ATTRIBUTES = r'(?: [\w:]+="[\w:]+"){0,3}'
+_OPTION = r"--(?:[a-z]+-)*[a-z]*(?:password|pass|passphrase|secret|token|key)"
 _URL_PART = r"""[^\s"'`<>&#\\|,;)\]]"""
 _ARGUMENT = r"""(?P<quote>["'])?(?P<value>(?(quote)[^"'\r\n]{1,200}|[^\s"'`;|]{1,200}))"""
 _BASE62 = "[A-Za-z0-9]"
@@ -104,7 +110,7 @@ RULES = (
         rf""".\w+{_QUOTE} ?: ?{_QUOTE}(?P<value>[\w=-]+)""",
     ),
     _token("private key", r"AGE-SECRET-KEY-(?:PQ-)?1", r"[0-9A-Z]{50,}"),
-    _token("AWS key", r"AKIA|ASIA|ABIA|ACCA", r"[A-Z0-9]{16}"),
+    _token("AWS key", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{4}", r"[A-Z0-9]{12}"),
     _token("AWS key", r"ABSK[A-Za-z]", r"[A-Za-z0-9+/]{100,}=*"),
     _token("GitHub token", r"gh[pousr]_", rf"{_BASE62}{{30,}}"),
     _token("GitHub token", r"github_pat_", r"\w{40,}"),
@@ -152,10 +158,23 @@ RULES = (
     Rule(
         "password in a URL",
         Shape.PASSWORD,
-        r"""(?::|:\\)/\\?/[^\s:/"']{0,64}:[^\s/"']{0,24}(?:@|[^\s/"'@]{8})|://[^\s:/"']{0,64}:[^\s0-9]""",
+        r""":\\?/\\?/[^\s:/"']*:(?:[^\s0-9/"']|[0-9]+[^\s0-9/"'?#,<)]|/[\w+])""",
         r""":\\?/\\?/(?P<user>[^\s:/"']*+):(?![0-9]{1,5}[/?#,])"""
         r"""(?P<value>[^\s/"`]{1,2000}?|[^\s"'`@]{1,100}?)@(?=[\w\[$%{</][^\s/"'@,;?]*+(?!@))""",
     ),
+    Rule("token in a URL", Shape.TOKEN, r"://\w{24}", r"://(?P<value>\w{24,200})(?::|:x-oauth-basic)?@"),
+    Rule("password in a URL", Shape.PASSWORD, r"@tcp\(", "", before=r"\w:(?P<value>[^\s:]+)"),
+    _after(
+        "password", Shape.PASSWORD, r":5432:", r"[\w*-]+:[\w*-]+:(?P<value>\S{1,200})", before=r"(?<![^\r\n])[\w.*-]+"
+    ),
+    # The word in Chinese and in Japanese, and a colon of either width.
+    _after(
+        "password",
+        Shape.PASSWORD,
+        r"(?:\xe5\xaf\x86\xe7\xa0\x81|\xe3\x83\xaf\xe3\x83\xbc\xe3\x83\x89)(?::|\xef\xbc\x9a) ?",
+        r"(?=[!-~]{0,20}[0-9])(?P<value>[\w!@#$%^&*.-]{6,200})",
+    ),
+    _after("session cookie", Shape.TOKEN, r"(?:sessionid|JSESSIONID|PHPSESSID)=", r"(?P<value>[\w%.-]{20,})"),
     _after("password in a URL", Shape.PASSWORD, r"jdbc:oracle:thin:", r"(?P<user>\w+)/(?P<value>[^\s@]{1,100})@"),
     _after(
         "signature in a URL",
@@ -163,60 +182,69 @@ RULES = (
         r"[?&;](?i:sig|signature|x-amz-signature|x-goog-signature|code)=",
         rf"(?P<value>{_URL_PART}{{20,}})",
     ),
-    _after("password", Shape.PASSWORD, r"(?i:identified (?:with \w{1,24} )?by) '", r"(?P<value>[^'\r\n]{1,200})'"),
+    _after(
+        "password",
+        Shape.PASSWORD,
+        r"(?i:identified (?:with \w{1,24} )?by) '",
+        r"(?P<value>[^'\r\n]{1,200})'",
+        before=r"(?i:\b(?:user|grant)\b.*)|(?<![^\r\n])\s*",
+    ),
     _after("password", Shape.PASSWORD, r"sshpass -p ?", _ARGUMENT),
     Rule("password", Shape.PASSWORD, r" -p[^\s]", f" -p{_ARGUMENT}", before=r"\b(?:mysql|mariadb)[\w-]* [^|;&]*|mysql"),
     Rule(
         "password",
         Shape.PASSWORD,
-        r" (?:-u|--user)[ =]?[^\s:]{1,40}:",
+        r" (?:-u|--user)[ =]?[^\s:]+:",
         r""" (?:-u|--user)[ =]?["']?(?P<user>[^\s:]+):(?![0-9]+\s)(?P<value>[^\s"'`]{1,200})""",
         before=r"\bcurl\b[^|;]*",
     ),
     Rule(
         "Kubernetes secret",
         Shape.KUBERNETES,
-        r"""(?:[\r\n] {0,8}data|stringData):[ ]*[\r\n{]|"(?:stringD|d)ata": ?\{""",
+        r"""(?:[\r\n] *data|stringData):[ ]*[\r\n{]|"(?:stringD|d)ata": ?\{""",
         "",
     ),
     # name = value, name: value and their kin. Names that are common in code need a likely value to be looked at.
-    _setting(Shape.SETTING, rf"(?i:{_PASSWORD}|{_KEY}){_TRAILER}", _ASSIGN, r"[^\s=]"),
-    _setting(
-        Shape.SETTING,
-        rf"(?i:token){_TRAILER}",
-        _ASSIGN,
-        r"""(?:[\\"'|>]|[\w+/:.=-]{4,15}(?:[^\w(.\[]|$)|[\w+/:.=-]{16})""",
-    ),
-    _setting(Shape.SETTING, _ANY_NAME, _ASSIGN, rf"""(?:{_QUOTE}[^\s"']{{12}}|[\w+/:=-]{{12}})"""),
+    _setting(Shape.SETTING, rf"(?i:{_PASSWORD}|{SECRET_KEY}|{SECRET_TOKEN}){_TRAILER}", _ASSIGN, r"[^\s=]"),
+    _setting(Shape.SETTING, rf"(?:(?i:token|auth|authorization|credentials?)|_KEY|_SALT){_TRAILER}", _ASSIGN, _LIKELY),
+    _setting(Shape.SETTING, rf"(?:[_.-](?i:key|salt)|Key|Salt){_TRAILER}", _ASSIGN, rf"{_QUOTE}?[\w+/-]{{16}}"),
+    _setting(Shape.SETTING, r"(?i:key|salt)", _ASSIGN, rf"(?:{_QUOTE}?(?:[\w+/]{{16}}|base64:)|[|>][+-]?[\r\n])"),
+    _setting(Shape.SETTING, rf"(?:(?i:token)|_KEY|_SALT){_TRAILER}", "(?:=|: +)", r"[\w+/=-]{8}"),
+    _setting(Shape.SETTING, _NAME, r"""["']? ?[:=] ?\(?[\r\n]{1,2}[ \t]+""", "[\"']"),
+    Rule("password", Shape.PASSWORD, r'(?i:password)": ?[0-9]{4}', r'\w+": ?(?P<value>[0-9]+)(?![\w.])'),
+    # Names and values in fields of their own.
     _setting(Shape.PAIR, _ANY_NAME, _VALUE_FIELD),
-    _setting(
-        Shape.PAIR, _ANY_NAME, r"(?: [\w:]{1,12}=\"[\w:]{1,12}\")?>", r"(?:[^\s<]|<!\[|\s{1,40}\w)", r"<(?:\w+:)?"
-    ),
-    _setting(Shape.PAIR, _NAME, "[\"']>", r"[^\s<]", r"""<\w+ (?:[^<>]* )?(?i:name|key)=["']"""),
+    _setting(Shape.PAIR, _NAME, r'" ?/?>', before=r' (?i:value)="(?P<value>[^"]+)" (?i:key|name)="'),
+    _setting(Shape.PAIR, _NAME, r'" \{\s+(?:(?:type|description|sensitive) +=[^\r\n{]+\s+){0,3}default += ', '"'),
+    _setting(Shape.PAIR, _ANY_NAME, rf"{_ATTRIBUTES}>", r"(?:[^\s<]|<!\[|\s+[\w+/])", r"<(?:\w+:)?"),
+    _setting(Shape.PAIR, _NAME, rf"""["']{_ATTRIBUTES}>(?:\s*<value>)?""", r"[^\s<]", r"""<.* (?i:name|key)=["']"""),
+    # Literals that code hands to a call, or falls back on.
     _setting(
         Shape.PAIR,
-        _ANY_NAME,
-        r"""["'](?:[ ]*,\s*(?:default ?= ?)?)""",
+        rf"""(?i:define|env|environ\.get|default|property|put|set|header|fetch) ?\( *["'][\w.-]*{_ANY_NAME}""",
+        r"""["'] *(?:,|\) ?(?:\|\||\?[?:]|or))\s*(?:default ?= ?)?""",
         "[\"']",
-        r"""(?i:define|env|environ\.get|setdefault|property|put|set|header|env\.fetch)[ ]?\([ ]*["']""",
     ),
-    _setting(Shape.PAIR, _NAME, r"\(", "[\"']", r"\.(?=set|with)"),
+    _setting(Shape.PAIR, rf"env\.\w*{_ANY_NAME}", r" (?:\|\||\?\?) ", "[\"']"),
+    _setting(Shape.PAIR, rf"\.(?:set|with)[A-Za-z]*{_NAME}", r"\(", "[\"']"),
+    # Names and values with only space between: macros, SQL, options, Dockerfiles, .netrc and daemons' settings.
     _setting(Shape.PAIR, _NAME, r"[ \t]+", "[\"']", r"#[ ]*define[ \t]+|(?i:(?:with|login|encrypted) )|^[ \t]*"),
-    # Names and values with only space between: options, Dockerfiles, .netrc and daemons' configuration.
+    _setting(Shape.PAIR, _OPTION, r"""["'], ?""", "[\"'][^-]"),
     Rule(
         "setting",
         Shape.PAIR,
-        r"--[a-z-]{0,24}(?:password|pass|passphrase|secret|token|key) [^\s<\[-]",
-        r"(?P<name>[a-z-]+) (?![A-Z_]+\b)",
-        before=r"[^\s#*/.:,][ ]+(?<!the )(?<!The )|^[ \t]+",
+        rf"{_OPTION} [^\s<\[-]",
+        r"(?P<name>[a-z-]+) (?![A-Z_]+(?![\w/+-]))",
+        before=r"[^\s#*/.:,][ ]+(?<![Tt]he )|^[ \t]+",
     ),
-    Rule("setting", Shape.PAIR, r"(?:ENV|SetEnv|setenv) \w{1,40} ", r"\w+ (?P<name>\w+) +"),
+    _setting(Shape.PAIR, rf"(?:ENV|SetEnv|setenv) \w*{_ANY_NAME}", " +"),
     Rule(
         "setting",
         Shape.PAIR,
-        r"(?:password|requirepass|masterauth|auth_pass|rootpw|bindpw)[ \t]+[^\s]{3,40}(?:[\r\n]|$| (?:login|account) )",
-        r"(?P<name>\w+)[ \t]+",
+        r"(?:password|requirepass|masterauth|auth_pass|rootpw|bindpw)[ \t]+\S+(?:[\r\n]|$| [lam])",
+        r"(?P<name>\w+)[ \t]+(?=\S+(?:[\r\n]|\Z| (?:login|account|machine) ))",
         before=r"^[ \t]*|\b(?:machine|login) \S+[ \t]+",
     ),
-    _setting(Shape.MENTION, _NAME, r"(?:[`*]{0,2} {1,40}\| {1,40}`?|[,\t]| is:? )", r"[^\s]{0,16}[0-9]"),
+    # Prose, and tables whose rows start with a name.
+    _setting(Shape.MENTION, _NAME, r"(?:[`*:]{0,3} +\| +`?|[,\t]| is:? )", r"[A-Za-z!@#$%^&*_-]*[0-9]"),
 )

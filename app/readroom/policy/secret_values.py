@@ -5,14 +5,16 @@ around it. So the time is linear, and a window of a large file is masked just as
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import re2
 
 from readroom.policy.secret_rules import RULES, Rule, Shape
-from readroom.policy.secret_settings import Span, line_before, read_kubernetes, read_setting
+from readroom.policy.secret_settings import read_setting
+from readroom.policy.secret_syntax import Span, line_before, read_kubernetes
 from readroom.policy.secret_words import MASK, could_be_secret, is_placeholder, is_wordy, judge_name, regex
 
 __all__ = ["MASK", "REACH", "Secret", "find_secrets", "is_secret_setting"]
@@ -21,7 +23,11 @@ REACH = 16 * 1024
 """Whether a byte is masked depends only on the bytes this near to it."""
 
 _BEHIND = 2 * 1024
-_AHEAD = REACH - _BEHIND
+_TRIGGER = 256
+_AHEAD = REACH - _BEHIND - _TRIGGER
+# A slice ends after this many more triggers of its rule, or a text of nothing else would be read thousands of times.
+_CROWD = 12
+_MANY = 32
 
 _BASE64 = r"(?:[A-Za-z0-9+/]++|\\/)"
 # What stands between the lines of a key: line ends and their escapes, quotes, operators and comment marks.
@@ -39,21 +45,20 @@ class Secret(NamedTuple):
     """Whether this is a later line of the value before it."""
 
 
-def find_secrets(data: bytes) -> list[Secret]:
-    """Returns the secret values in order. None overlaps another or holds a line end."""
-    triggers = _triggers()
+def find_secrets(data: bytes, when_slow: Callable[[], None] | None = None) -> list[Secret]:
+    """Returns the secret values in order. None overlaps another or holds a line end.
+
+    `when_slow` is called, once, as soon as there are more candidates than can be judged in a millisecond or so.
+    """
     found: list[Secret] = []
-    position = 0
-    while trigger := triggers.search(data, position):
-        start = trigger.start()
-        offset = max(start - _BEHIND, 0)
-        text = data[offset : start + _AHEAD]
-        for index in sorted(_triggers_by_rule().Match(data[start : start + _BEHIND]) or ()):
+    for index, starts in _candidates(data, when_slow).items():
+        for start, crowded in zip_longest(starts, starts[_CROWD:], fillvalue=len(data)):
+            offset = max(start - _BEHIND, 0)
+            text = data[offset : min(start + _AHEAD, crowded + _TRIGGER)]
             for kind, spans in _read(RULES[index], text, start - offset):
                 for number, (first, end) in enumerate(_lines(text, spans)):
                     found.append(Secret(offset + first, offset + end, kind, number > 0))
-        position = start + 1
-    return _merged(found)
+    return _merged(found) if found else found
 
 
 def is_secret_setting(name: str, value: str) -> bool:
@@ -62,12 +67,27 @@ def is_secret_setting(name: str, value: str) -> bool:
     return judged is not None and could_be_secret(judged, value.strip().encode(errors="replace"))
 
 
+def _candidates(data: bytes, when_slow: Callable[[], None] | None) -> dict[int, list[int]]:
+    """Returns where each rule's trigger starts, by the rule's index."""
+    starts: dict[int, list[int]] = {}
+    position = seen = 0
+    while trigger := _triggers().search(data, position):
+        seen += 1
+        if when_slow and seen == _MANY:
+            when_slow()
+        start = trigger.start()
+        for index in _triggers_by_rule().Match(data[start : start + _TRIGGER]) or ():
+            starts.setdefault(index, []).append(start)
+        position = start + 1
+    return starts
+
+
 def _options() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
     options.log_errors = False
-    options.max_mem = 32 * 1024 * 1024
+    options.max_mem = 96 * 1024 * 1024  # A ceiling. Below about this, RE2 keeps discarding the states that it built.
     return options
 
 
@@ -93,8 +113,12 @@ def _read(rule: Rule, text: bytes, at: int) -> list[tuple[str, list[Span]]]:
         return [read_setting(rule, match)]
     if rule.shape is Shape.KUBERNETES:
         return [(rule.kind, spans) for spans in read_kubernetes(text, at)]
-    if rule.before and not regex(f"(?:{rule.before})$").search(line_before(text, at)):
-        return []
+    if rule.before:
+        before = regex(f"(?:{rule.before})$").search(text, at - len(line_before(text, at)), at)
+        if not before:
+            return []
+        if "value" in before.groupdict():
+            match = before
     return [(rule.kind, _spans(rule.shape, match))]
 
 
@@ -103,8 +127,9 @@ def _spans(shape: Shape, match: re.Match[bytes]) -> list[Span]:
     if shape is Shape.ARMORED:
         return _key_lines(text, match.end())
     if shape is Shape.WRAPPED:
-        behind = text[:at]
-        return _key_lines(text, len(behind.rstrip(_BASE64_LETTERS)))
+        behind = regex(r"[A-Za-z0-9+/]*+(?:[ \r\n]++[A-Za-z0-9+/]{60,}+)*+").match(text[:at][::-1])
+        assert behind
+        return _key_lines(text, at - behind.end())
     if shape is Shape.DER:
         size = text[at + 1] - 0x80
         if size < 0:
@@ -114,22 +139,23 @@ def _spans(shape: Shape, match: re.Match[bytes]) -> list[Span]:
     if shape is Shape.JWK:
         is_secret = b"kty" in text
     elif shape is Shape.TOKEN:
-        is_secret = not regex(r"(?i)x{8}|0{16}|your|^[a-z_./-]+$(?-i:(?<=[a-z]{3})(?<![A-Z]...))").search(value[:200])
+        is_secret = not regex(r"[xX]{8}|0{16}|EXAMPLE|(?:^|[_/-])(?:your|YOUR)|^(?:[a-z]+[_./-]){2,}[a-z]+$").search(
+            value[:200]
+        )
     else:
         is_secret = not is_placeholder(value) and not _is_example(match.groupdict().get("user"), value)
     return [match.span("value")] if is_secret else []
 
 
-_BASE64_LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
-
 def _is_example(user: bytes | None, password: bytes) -> bool:
     """Whether the two only show where a name and a password go, as in `user:password@host`."""
-    if regex(r"[A-Z_]*PASS(?:WORD)?|\[?[a-z_]+\]|.").fullmatch(password):
+    if (user, password) == (b"scott", b"tiger"):
+        return True
+    if regex(r"[A-Z_]*PASS(?:WORD)?|\[?[a-z_]+\]+|x-oauth-basic|.").fullmatch(password):
         return True
     return bool(
-        regex(r"(?i)\[?(?:my|db|proxy)?[_-]?(?:user(?:[_-]?name|id)?|login|name|u|foo|)\[?").fullmatch(user or b"")
-        and regex(r"(?i)(?:my|db|proxy)?[_-]?(?:pass(?:word|wd)?|pwd?|bar)").fullmatch(password)
+        regex(r"(?i)\[?(?:my|db|proxy)?[_-]?(?:user(?:[_-]?name|id)?|login|name|u|foo|joe|)\[?").fullmatch(user or b"")
+        and regex(r"(?i)(?:my|db|proxy)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?)").fullmatch(password)
     )
 
 
@@ -192,7 +218,9 @@ def _lines(text: bytes, spans: list[Span]) -> Iterator[Span]:
 
 def _merged(found: list[Secret]) -> list[Secret]:
     merged: list[Secret] = []
-    for secret in sorted(found, key=lambda secret: (secret.start, not secret.continues, secret.kind.islower())):
+    for secret in sorted(
+        found, key=lambda secret: (secret.start, not secret.continues, secret.kind.islower(), secret.kind)
+    ):
         if merged and secret.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
         else:

@@ -5,9 +5,11 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from readroom.policy.secret_rules import TRAILERS
+from readroom.policy.secret_rules import SECRET_KEY, SECRET_TOKEN, TRAILERS
 
 MASK = b"[secret]"
+HEAD = 200
+"""A long value is judged by this many of its first bytes."""
 
 
 @cache
@@ -19,6 +21,7 @@ def regex(pattern: str) -> re.Pattern[bytes]:
 class Needs(Enum):
     """What a value must be to count as a secret under some name."""
 
+    ANY_WORDS = auto()  # Even a sentence.
     ANYTHING = auto()
     GENERATED = auto()
     LONG_GENERATED = auto()
@@ -34,20 +37,16 @@ _PASSWORD = (
     r"\w*(?:password|passwd|passphrase|passwort)|passcode|(?:db|ssh|smtp|require|key|store|user|admin|root)?pass"
 )
 _SHORT_PASSWORD = r"(?:db)?pwd|(?:root|bind)?pw|psk|masterauth"
-_SECRET_KEY = (
-    r"(?:api|app|access|account|auth|secret|private|master|encryption|signing|license|shared|subscription|admin"
-    r"|loggedin|nonce|hmac|jwt)(?:key|salt)$"
-)
-_SECRET_TOKEN = r"(?:api|access|auth|bearer|refresh|bot|secret|private|admin|personal|deploy|github|gitlab|slack)token$"
 # A word earlier in a name that makes it a flag, a label or the name of something else.
 _ABOUT = (
     r"is|has|show|hide|use|ask|prompt|allow|enable|require|requires|forgot|forgotten|change|reset|invalid|incorrect"
     r"|wrong|missing|enter|confirm|label|lbl|field|param|attr|attribute|prop|column|col|header|err|error|msg|message"
-    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get"
+    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|radio"
 )
 _PLAIN_KEY = (
     r"primary|foreign|sort|partition|cache|row|object|s3|idempotency|routing|host|gpg|lookup|storage|translation|map"
-    r"|hash|unique|index|dedup|project|issue|page|next|continuation|pagination|sync|cancel|client|request|meta"
+    r"|hash|unique|index|dedup|search|product|project|issue|page|next|continuation|pagination|sync|cancel|client|request|meta"
+    r"|lock|creation|update|change|starting|input|output|import|export|device|verification|confirmation|grant"
 )
 _NOT_A_PASSWORD = (
     r"first|second|last|next|single|one|two|multi|render|low|high|band|by|proxy|fastcgi|uwsgi|scgi|grpc|old"
@@ -55,6 +54,7 @@ _NOT_A_PASSWORD = (
 _ABOUT_AFTER = (
     r"url|uri|file|path|dir|id|ids|name|names|type|len|length|size|min|max|count|ttl|expiry|expires|expiration|header"
     r"|field|env|var|arn|ref|hash|prefix|suffix|regex|pattern|endpoint|format|version|algorithm|sha|sha256|fingerprint"
+    r"|chars|namespace|hasher|encoder|policy|method|mode|backend|provider|at|on|by|date|time|days|status|hint"
 )
 
 
@@ -91,9 +91,9 @@ def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
         return "password", Needs.ANYTHING
     if last.endswith(b"secret"):
         return "secret", Needs.ANYTHING
-    if regex(_SECRET_KEY).search(joined):
+    if regex(f"{SECRET_KEY}$").search(joined):
         return "key", Needs.ANYTHING
-    if regex(_SECRET_TOKEN).search(joined):
+    if regex(f"{SECRET_TOKEN}$").search(joined):
         return "token", Needs.ANYTHING
     if joined.endswith(b"clientkey"):
         return "key", Needs.LONG_GENERATED
@@ -101,7 +101,7 @@ def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
         return None
     if last.endswith(b"token"):
         return "token", Needs.GENERATED
-    if last in (b"auth", b"credential", b"credentials"):
+    if last in (b"auth", b"authorization", b"credential", b"credentials"):
         return "credentials", Needs.GENERATED
     if last in (b"key", b"salt", b"presharedkey"):
         return "key", Needs.GENERATED if upper and previous else Needs.LONG_GENERATED
@@ -109,47 +109,55 @@ def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
 
 
 _REFERENCE = (
-    r"(?s).*(?:\$\{|\$\(|\{\{|\{%|<%|<\?|#\{|%\(\w+\)|%\{|\[secret\]|\$env:).*|\$[A-Z_][A-Z0-9_]*|\$[a-z_][A-Za-z_]*[0-9]?|\$[0-9]"
-    r"|%\w+%|%[\w.()]+%|@\w+@|__\w+__|.*(?:%[svqr]\b|\{[\w.\[\]!:()]*\}).*|<.*>|&lt;.*|\[[A-Za-z _-]*\]|\(.*\)|:[a-z_]+"
-    r"|(?:op|vault|env|file|ref\+\w+|secret|ssm|arn|classpath):.*|ENC[\[(].*|\$ANSIBLE_VAULT.*"
-    r"|(?:~|\.\.?|/(?:run|etc|var|home|usr|opt|tmp|path|dev|mnt|srv|app|root|bin|Users))/.*|[A-Za-z]:\\.*|[a-z+]+://.*"
+    r"\$\{[\w.:-]+\}.*|\$?\{\{.*\}\}|\$\(.*\)|\$[A-Z_][A-Z0-9_]*|ENC[\[(].*|\$ANSIBLE_VAULT.*|[a-z+]+://.*|[A-Za-z]:\\.*"
+    r"|(?:op|vault|env|file|ref\+\w+|secret|ssm|arn|classpath):.*|projects/.*/secrets/.*|#[0-9a-fA-F]{6}"
+    r"|(?:~|\.\.?|/(?:run|etc|var|home|usr|opt|tmp|path|dev|mnt|srv|app|root|bin|Users))/.*"
     r"|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|html|php|js|py|png|svg)"
 )
+# Marks of a template or a pattern, which a random password can also hold by chance.
+_TEMPLATE = (
+    r"(?s).*(?:\$\{|\$\(|\{\{|\{\$|\{%|<%|<\?|#\{|%\(\w+\)|%\{|\$env:|(?<![A-Za-z0-9])%(?:[0-9]\$)?[svqr]\b"
+    r"|\{[\w.\[\]!:()]*\}|\[(?:a-z|A-Z|0-9|-1\])).*|\$[a-z_][A-Za-z_]*[0-9]?|\$[0-9]|%[\w.():]+%|@\w+@|__\w+__|<.*>"
+    r"|&lt;.*|\[[A-Za-z _-]*\]|\(.*\)|:[a-z_]+|#!/.*"
+)
 _PLACEHOLDER = (
-    r"(?is)[\W_]*|[x*.#_ -]+|.*(?:xxxxx|\*\*\*|\.\.\.|\xe2\x80[\xa2\xa6]|redacted|placeholder).*"
-    r"|(?:.*[\W_])?(?:your|insert|replace|enter)(?:[\W_].*|pass.*|api.*|secret.*|token.*|me)|.*[\W_]here"
+    r"(?is)[^A-Za-z0-9\x80-\xff]*|[x*.#_ -]+|.*(?:xxxxx|\*\*\*|\.\.\.|\xe2\x80[\xa2\xa6]|redacted|placeholder).*"
+    r"|(?:.*[\W_])?(?:your|insert|replace|enter)(?:[\W_][a-z_ .-]*|pass.*|api.*|secret.*|token.*|me)|.*[\W_]here"
     r"|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|n/a|todo|tbd|fixme|required|optional|enabled"
     r"|disabled|auto|hidden|masked|filtered|str|string|bytes|bool|boolean|int|integer|number|text|any|object|value"
-    r"|include|omit|same-origin|inherit|read|write|(?-i:CHANGE_?ME)"
+    r"|incomplete|seconds|minutes|hours|days|my_?token"
+    r"|include|omit|same-origin|inherit|read|write|fail|failed|passed|foo|bar|baz|blah|notasecret|(?:files|compat) .*|id_(?:rsa|ed25519)"
+    r"|(?-i:CHANGE_?ME)"
 )
 _SECRET_WORD = r"(?i)pass(?:w|phrase|\b)|pwd|secret|token|key|credential|auth"
 
 
 def is_placeholder(value: bytes) -> bool:
     """Whether the value stands for a secret that is kept elsewhere, or for none."""
-    head = value[:200]
-    if len(value) > len(head):
-        return MASK in value or bool(regex(r"\$\{|\{\{|ENC\[|\$ANSIBLE_VAULT").match(head))
-    if regex(r"[!-~]{24}").match(value.replace(b" ", b"")) and _is_noise(value):
-        return MASK in value
-    if not value.isascii() and not regex(r"\xe2\x80[\xa2\xa6]").search(value) and not regex(r"[!-~]").search(value):
-        return False
-    return bool(regex(_REFERENCE).fullmatch(value) or regex(_PLACEHOLDER).fullmatch(value))
+    head = value[:HEAD]
+    if MASK in value or regex(_REFERENCE).fullmatch(head):
+        return True
+    if is_scrambled(head):
+        return bool(regex(r"(?i)xxxxx|\*\*\*\*|\.\.\.$").search(head))
+    return bool(regex(_TEMPLATE).fullmatch(head) or regex(_PLACEHOLDER).fullmatch(head))
 
 
-def _is_noise(value: bytes) -> bool:
-    """Whether it is drawn from the whole keyboard, as WordPress's salts are, and so may hold `${` by chance."""
-    symbols = set(regex(r"[^\w\s]").findall(value))
-    return len(symbols) >= 7 and len(b"".join(regex(r"[a-z]{4,}|[A-Z]{4,}").findall(value))) < len(value) * 0.35
+def is_scrambled(value: bytes) -> bool:
+    """Whether letters, digits and signs alternate in it as only chance makes them."""
+    turns = r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))|[!@#^&*~;](?=[A-Za-z0-9])|\w(?=[!@#^&*~])"
+    head = value[:HEAD]
+    return len(regex(turns).findall(head)) >= max(3, len(head) // 8)
 
 
 def is_wordy(value: bytes) -> bool:
     """Whether it is made mostly of words, as a name in code is and a generated value is not."""
-    head = value[:200]
-    in_words = sum(map(len, regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z0-9])|[_ ./:-]").findall(head)))
+    head = value[:HEAD]
+    in_words = sum(
+        map(len, regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z0-9])|^V[0-9](?=[A-Z][a-z]{3})|[_ ./:-]").findall(head))
+    )
     if regex(r"[0-9]").search(head):
         return in_words >= len(head) * 0.8 and bool(regex(r"[_ ./:-]|[a-z]{3}[A-Z][a-z]{3}").search(head))
-    return in_words >= len(head) * 0.75
+    return in_words >= len(head) * 0.75 and not is_scrambled(head)
 
 
 def is_generated(value: bytes) -> bool:
@@ -160,13 +168,13 @@ def is_generated(value: bytes) -> bool:
         or regex(r"[\s\x80-\xff]|^0x[0-9a-fA-F_]{1,16}\w?$").search(value)
     ):
         return False
-    if regex(r"[A-Za-z0-9][!@#$%^&*]").search(value):
-        return not regex(r"[\\(\[]").search(value) or _is_noise(value)
-    return not is_wordy(value) and (len(value) >= 20 or bool(regex(r"[0-9]").search(value)))
+    if regex(r"[A-Za-z0-9][!@#$%^&]").search(value):
+        return not regex(r"[\\(\[]").search(value) or is_scrambled(value)
+    return not is_wordy(value) and (len(value) >= 20 or bool(regex(r"[0-9](?!\*)").search(value)))
 
 
 def is_prose(value: bytes) -> bool:
-    """Whether it reads as a label or a sentence. A passphrase is in lower case, and not about passwords."""
+    """Whether it reads as a label or a sentence. A passphrase has no grammar, and is not about passwords."""
     if regex(
         r"Pass(?:word|wort|phrase|ord)|Contrase\S+a|Senha|Wachtwoord|Kennwort|Secret|Token|Has..o|Heslo"
     ).fullmatch(value):
@@ -174,13 +182,15 @@ def is_prose(value: bytes) -> bool:
     if not value.isascii() and not regex(r"[0-9_@#$]").search(value):
         return b" " in value or not regex(r"[a-z]").search(value) or value[:1].isupper()
     if b" " not in value:
-        return bool(regex(r"[A-Za-z]+:").fullmatch(value))
-    if _is_noise(value):
+        return bool(regex(r"[A-Za-z]+:|V[0-9](?:[A-Z][a-z]+){2,}").fullmatch(value))
+    if is_scrambled(value):
         return False
-    return bool(
-        regex(r"^[A-Z][a-z]* [^0-9]*$|[a-z][.:?]\s*$|, |\b(?:the|an?|to|of|for|if|or|not|must|be)\s").search(value)
-        or regex(r"(?i)\b(?:password|token|key)\b").search(value)
-    )
+    if regex(r"[a-z][.:?]\s*$|, |\b(?:the|an?|to|of|for|if|or|not|must|be)\s").search(value):
+        return True
+    if regex(r"(?i)\b(?:password|token|key|authentication)\b").search(value):
+        return True
+    is_passphrase = regex(r"(?:[A-Za-z]{4,} ){3,}[A-Za-z]+").fullmatch(value)
+    return not is_passphrase and bool(regex(r"[A-Z][a-z]* [^0-9]*").fullmatch(value))
 
 
 def names_something(value: bytes) -> bool:
@@ -188,7 +198,9 @@ def names_something(value: bytes) -> bool:
     return bool(
         regex(r"[A-Za-z_][A-Za-z_.:/-]*").fullmatch(value)
         and regex(_SECRET_WORD).search(value)
-        and regex(r"[A-Z]_[A-Z]|^X-|^x-|[a-z][.:/][a-z]|^[A-Z]+$|^_").search(value)
+        and regex(
+            r"[A-Z]_[A-Z]|^X-|^x-|[a-z][.:/][a-z]|^(?:PASSWORD|SECRET|TOKEN|APIKEY)$|^_|[a-z]Key$|[_-](?:field|name)$"
+        ).search(value)
     )
 
 
@@ -196,15 +208,17 @@ def could_be_secret(name: Name, value: bytes) -> bool:
     """Whether a literal value is a secret under this name."""
     if len(value) < 3 or is_placeholder(value):
         return False
+    if name.needs is Needs.ANY_WORDS:
+        return not names_something(value[:HEAD])
+    if b"EXAMPLE" in value and (name.needs is not Needs.ANYTHING or name.kind == "token"):
+        return False
     if name.needs is Needs.ANYTHING:
-        if name.kind != "password" and value.lower().replace(b"-", b"") == b"changeme":
-            return False
-        return not is_prose(value[:200]) and not names_something(value[:200])
-    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|-----)").match(value):
+        return not is_prose(value[:HEAD]) and not names_something(value[:HEAD])
+    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|-----|[A-Z]+-(?:MD5|SHA))").match(value):
         return False
     if name.needs is Needs.GENERATED:
-        return is_generated(value[:200])
-    is_uuid = regex(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch(value)
-    if name.letters == b"key" and (is_uuid or len(value) < 32):
+        return is_generated(value[:HEAD]) or (b"-secret" in value and b" " not in value)
+    # A bare "key" is more often an identifier, whose parts hyphens join.
+    if name.letters == b"key" and (value.count(b"-") >= 3 or len(value) < 24):
         return False
-    return bool(regex(r"(?:base64:)?[\w+/=-]{16,}").fullmatch(value)) and is_generated(value[:200])
+    return bool(regex(r"(?:base64:)?[\w+/=-]{16,}").fullmatch(value)) and is_generated(value[:HEAD])
