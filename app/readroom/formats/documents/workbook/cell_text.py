@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
+from typing import Any
 
 from readroom.formats.documents import markup
 from readroom.formats.documents.workbook.model import PLAIN, CellError, Font, RichText, Style, Value
@@ -20,9 +21,10 @@ def cell_texts(values: Sequence[Value], styles: Sequence[Style]) -> list[str]:
     """The same as `cell_text` of each, but quicker for cells that are all of a kind, as most of a long column is."""
     style, kind = styles[0], type(values[0])
     if style.font == PLAIN and len(set(styles)) == 1 and len(set(map(type, values))) == 1:
-        alike: Sequence = values  # type: ignore[type-arg]
+        alike: Sequence[Any] = values
         if kind is float:
-            return list(map(plain_number if style.number_format.is_general else style.number_format.show, alike))
+            texts = list(map(plain_number if style.number_format.is_general else style.number_format.show, alike))
+            return list(map(escaped, texts)) if _NEEDS_ESCAPE.search(style.number_format.code) else texts
         if kind is date:
             return list(map(date.isoformat, alike))
         if kind is str and not style.number_format.alters_text and not _NEEDS_ESCAPE.search("".join(alike)):

@@ -129,9 +129,10 @@ class Sheet:
     merged: list[Area] = field(default_factory=list)
     hidden_rows: Spans = field(default_factory=Spans)
     hidden_columns: Spans = field(default_factory=Spans)
-    # By column and row, each with its "=". Unless all were asked for, only those that were never calculated.
+    # By column and row, each with its "=". Unless all were asked for, only links and those that were never calculated.
     formulas: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     uncalculated: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    arrays: list[Area] = field(default_factory=list)  # Each is filled by the formula of its first cell.
     links: list[tuple[Area, str]] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     drawings: list[Drawing] = field(default_factory=list)

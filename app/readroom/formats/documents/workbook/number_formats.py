@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-# The symbol of the built-in currency formats (5 to 8, 42, 44) depends on the reader's country, unless the file has it.
+# Excel spells out a currency format in the file. Libraries that give only its number mean dollars.
 _BUILT_IN = {
     **dict.fromkeys((1, 59), "0"),
     **dict.fromkeys((2, 60), "0.00"),
-    **dict.fromkeys((3, 5, 6, 37, 38, 41, 42, 61), "#,##0"),
-    **dict.fromkeys((4, 7, 8, 39, 40, 43, 44, 62), "#,##0.00"),
+    **dict.fromkeys((3, 37, 38, 41, 61), "#,##0"),
+    **dict.fromkeys((5, 6, 42), "$#,##0"),
+    **dict.fromkeys((7, 8, 44), "$#,##0.00"),
+    **dict.fromkeys((4, 39, 40, 43, 62), "#,##0.00"),
     **dict.fromkeys((9, 67), "0%"),
     **dict.fromkeys((10, 68), "0.00%"),
     **dict.fromkeys((14, 15, 16, 17, *range(27, 32), 36, 50, 51, 52, 53, 54, 57, 58, 71, 72, 73, 74, 81), "yyyy-mm-dd"),
@@ -20,7 +22,9 @@ _BUILT_IN = {
     **dict.fromkeys((22, 77), "yyyy-mm-dd hh:mm"),
     **dict.fromkeys((46, 79), "[h]:mm:ss"),
 }
-_TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]?|[\\_*].?|general|g/[^\W\d]+|am/pm|a/p|e[+-]|.', re.IGNORECASE | re.DOTALL)
+_TOKEN = re.compile(
+    r'"[^"]*"?|\[[^\]]*\]?|[\\_*].?|general|standard|g/[^\W\d]+|am/pm|a/p|e[+-]|.', re.IGNORECASE | re.DOTALL
+)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[0-9]*\.?[0-9]+) *\]")
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]")
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -32,7 +36,9 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<>": operator.ne,
 }
 _DIGITS = ("0", "#", "?")
-_SIGN_BEFORE, _SIGN_AFTER = re.compile(r"[-−–(△▲▼] *"), re.compile(r"^[-−–]|[-−–]$")
+_SIGN_BEFORE, _SIGN_AFTER = re.compile(r"[-−–+(△▲▼] *"), re.compile(r"^[-−–]|[-−–]$")
+_LOOKS_NEGATIVE = re.compile(r"^\W*[-−–]\W*0|0[-−–]$|\(\W*0\W*\)")
+_SECOND_FRACTION = re.compile(r"(?<=s)(\]?)[.,]0+", re.IGNORECASE)
 _LONGEST_CODE = 1000  # Excel allows 255 characters.
 _DAY_MILLISECONDS = 86_400_000
 _LAST_SERIAL = 2_958_465  # 9999-12-31.
@@ -66,7 +72,7 @@ def _literal(token: str) -> str:
 
 
 def _is_general(token: str) -> bool:
-    return token.lower() == "general" or token.lower().startswith("g/") or token == "@"
+    return token.lower() in ("general", "standard", "@") or token.lower().startswith("g/")
 
 
 class _Section:
@@ -77,6 +83,7 @@ class _Section:
         self.condition = (_COMPARISONS[conditions[0][1]], float(conditions[0][2])) if conditions else None
         places = [index for index, token in enumerate(tokens) if token in _DIGITS or _is_general(token)]
         self.has_digits = bool(places)
+        self.shows_zero = any(tokens[index] != "?" for index in places)
         start, end = (places[0], places[-1] + 1) if places else (len(tokens), len(tokens))
         if places and tokens[start - 1 : start] == ["."]:
             start -= 1
@@ -97,9 +104,15 @@ class _Section:
         is_code = not self._is_decimal and not any(token.lower() in (".", "/", "e+", "e-") for token in body)
         self._code = body if is_code and not any(map(_is_general, body)) else []
         self._layout = f"{',' if self._grouped else ''}.{self._decimals}f"
-        if any(character.isdigit() for character in self.prefix[-1:] + self.suffix[:1]):
-            self.prefix = self.suffix = ""  # They would pass for digits of the number.
         self.is_bare = not self.prefix and not self.suffix
+        self._misleads = self._is_misleading()
+
+    def _is_misleading(self) -> bool:
+        """Whether the format's own text would pass for digits of the number, its point or its sign."""
+        inner = "".join(map(_literal, self._code))
+        has_false_digits = self.prefix[-1:].isdigit() or self.suffix[:1].isdigit() or self.suffix[:2] in (",0", ".0")
+        looks_negative = not inner and _LOOKS_NEGATIVE.search(f"{self.prefix}0{self.suffix}") is not None
+        return has_false_digits or looks_negative or inner.count(".") == 1
 
     def drop_sign(self) -> None:
         """Brackets and the like give way to a leading minus, which no reader can miss."""
@@ -107,16 +120,16 @@ class _Section:
             self.prefix, self.suffix = _SIGN_BEFORE.sub("", self.prefix), _SIGN_AFTER.sub("", self.suffix).rstrip()
             if self.suffix.count(")") > self.suffix.count("("):
                 self.suffix = self.suffix.replace(")", "", 1)
+            self._misleads = self._is_misleading()
 
     def show(self, size: float) -> str:
         """A number that is not negative."""
         if self._thousands:
             scaled = plain_number(size / 1000 ** min(self._thousands, 9))
-            unit = f" ({self.prefix}{scaled}{self.suffix})" if self.suffix else ""
-            return f"{self.prefix}{plain_number(size)}{unit}"
-        if self._percent:
-            size *= 100
-        return f"{self.prefix}{self._digits(size)}{self.suffix}"
+            unit = f" ({self.prefix}{scaled}{self.suffix})" if self.suffix and not self._code else ""
+            return f"{'' if self._misleads else self.prefix}{plain_number(size)}{unit}"
+        text = f"{self.prefix}{self._digits(size * 100 if self._percent else size)}{self.suffix}"
+        return f"{plain_number(size)} (shown as {text})" if self._misleads else text
 
     def _digits(self, size: float) -> str:
         if self._width <= 1 and size < 1e9 and self._decimals < 7 and not self._code:
@@ -159,7 +172,7 @@ class NumberFormat:
         self._text = _Section(parts[-1]) if "@" in parts[-1] else None
         if self._text and len(parts) > 1:
             parts.pop()
-        self._read_date_parts({token.lower() for token in next(filter(None, parts), [])})
+        self._read_date_parts("".join(next(filter(None, parts), [])))
         self._sections = [_Section([] if self.is_temporal else tokens) for tokens in parts[:3]]
         self._has_conditions = any(section.condition for section in self._sections)
         for index, section in enumerate(self._sections):
@@ -169,13 +182,13 @@ class NumberFormat:
         self.alters_text = bool(self._text and (self._text.prefix or self._text.suffix))
         self.is_general = code.lower() in ("general", "@", "")
 
-    def _read_date_parts(self, tokens: set[str]) -> None:
+    def _read_date_parts(self, code: str) -> None:
+        tokens = set(_TOKEN.findall(_SECOND_FRACTION.sub(r"\1", code).lower()))
         self._is_duration = any(map(_ELAPSED.fullmatch, tokens))
         self.has_time = self._is_duration or bool(tokens & {"h", "s", "am/pm", "a/p"})
         self._has_date = bool(tokens & {"y", "d"}) or ("m" in tokens and not self.has_time)
-        if tokens & {"e", "a"} and not tokens & {*_DIGITS, "@", "general"}:  # East Asian eras and weekdays.
-            self._has_date = True
-        is_number = "#" in tokens or "general" in tokens or ("0" in tokens and not tokens & {"s", "[s]", "[ss]"})
+        self._has_date = self._has_date or bool(tokens & {"e", "a"})  # East Asian eras and weekdays.
+        is_number = any(token in _DIGITS or _is_general(token) for token in tokens)
         self.is_temporal = (self.has_time or self._has_date) and not is_number
 
     def moment(self, serial: float) -> float | date | datetime | time | timedelta:
@@ -205,9 +218,9 @@ class NumberFormat:
         if self.is_general or not math.isfinite(number):
             return plain_number(number)
         section = self._section_for(number)
-        if not section.has_digits:
+        if not section.has_digits or not (number or section.shows_zero):
             label = section.prefix.strip()
-            if label.strip("-−–— "):
+            if not section.has_digits and any(map(str.isalnum, label)):
                 return f"{plain_number(number)} (shown as {label})"
             section = self._sections[0]
             if not section.has_digits:

@@ -2,16 +2,17 @@
 
 from lxml import etree
 
+from readroom.errors import Unreadable
 from readroom.formats.documents.document import damaged
 from readroom.formats.documents.package import OLE_SIGNATURE, ZIP_ERRORS, Package, is_encrypted
 from readroom.formats.documents.workbook.binary.xls import is_excel_97, read_xls, workbook_stream
 from readroom.formats.documents.workbook.binary.xlsb import read_xlsb
 from readroom.formats.documents.workbook.model import Workbook
 from readroom.formats.documents.workbook.ods.book import is_ods, read_ods
-from readroom.formats.documents.workbook.values_only import read_values
 from readroom.formats.documents.workbook.xlsx.book import read_xlsx
 
-_FORMAT_NAME = "Excel"
+_FORMAT_NAME = "Excel or OpenDocument"
+_EARLY_SIGNATURES = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00")
 # The readers trust each length, index and number in a file, and these are what a wrong one raises.
 _DAMAGE = (*ZIP_ERRORS, LookupError, ArithmeticError, etree.LxmlError)
 
@@ -29,9 +30,17 @@ def read_workbook(data: bytes, with_formulas: bool = False) -> Workbook:
 
 
 def _read(data: bytes, with_formulas: bool) -> Workbook:
+    if is_excel_97(data):  # Some programs leave out the container.
+        return read_xls(data, with_formulas)
+    if data.startswith(_EARLY_SIGNATURES):
+        raise Unreadable("it is in a format of Excel 4 or before. Ask for a copy saved as .xlsx")
     if data.startswith(OLE_SIGNATURE) and not is_encrypted(data):
         stream = workbook_stream(data)
-        return read_xls(stream, with_formulas) if is_excel_97(stream) else read_values(data)
+        if is_excel_97(stream):
+            return read_xls(stream, with_formulas)
+        from readroom.formats.documents.workbook.values_only import read_values
+
+        return read_values(data)
     package = Package(data, _FORMAT_NAME)
     if is_ods(package):
         return read_ods(package, with_formulas)

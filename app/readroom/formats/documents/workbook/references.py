@@ -75,8 +75,9 @@ def formula_text(stored: str) -> str:
     return "=" + stored.removeprefix("=")
 
 
-def array_formula(formula: str, area: Area) -> str:
-    return f"{formula} (array in {area})"
+def is_link(formula: str) -> bool:
+    """The address of such a link is in its formula alone, which is therefore always shown."""
+    return "HYPERLINK(" in formula
 
 
 class SharedFormula:

@@ -65,7 +65,9 @@ def _write_drawings(sheet: Sheet, text: _Text) -> None:
             separator = "\n" if "\n" in content else " "
             text.start_block(f"At {cell_name(*anchor)}:{separator}{content}" if anchor else content)
     for label, content in sheet.margins:
-        if content := markup.one_line(content):
+        content = markup.one_line(content)
+        # LibreOffice gives these to every sheet, and an empty one is never printed.
+        if content and (sheet.columns or content not in (sheet.name, "Page [page]")):
             text.start_block(f"{label}: {content}")
 
 

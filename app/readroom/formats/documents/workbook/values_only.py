@@ -1,6 +1,8 @@
 """The formats of which only stored values are read, by calamine: those of Excel 95 and before."""
 
 import io
+from collections.abc import Sequence
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 from python_calamine import CellError as CalamineCellError
@@ -20,7 +22,7 @@ def read_values(data: bytes) -> Workbook:
             sheet = Sheet(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
             workbook.sheets.append(sheet)
             cells = book.get_sheet_by_index(index, load_merged_cells=False)
-            rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+            rows: Sequence[Sequence[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
             for row, values in enumerate(rows, 1):
                 for column, value in enumerate(values, 1):
                     if isinstance(value, CalamineCellError):
@@ -29,6 +31,9 @@ def read_values(data: bytes) -> Workbook:
                         sheet.columns[column].add(row, float(value) if type(value) is int else value, style)
     except PasswordError:
         raise encrypted() from None
-    except CalamineError as error:
+    except BaseException as error:
+        # A panic in its Rust code is no Exception, and its class cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise ValueError("calamine cannot read it") from error
     return workbook

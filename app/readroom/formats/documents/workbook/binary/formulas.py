@@ -14,9 +14,9 @@ from readroom.formats.documents.workbook.references import (
     LAST_COLUMN,
     LAST_ROW,
     Area,
-    array_formula,
     column_letters,
     formula_text,
+    is_link,
 )
 
 _OPERATORS = dict(enumerate(["+", "-", "*", "/", "^", "&", "<", "<=", "=", ">=", ">", "<>", " ", ",", ":"], 0x03))
@@ -28,6 +28,7 @@ _EXTERNAL_NAME, _SHEET_CELL, _SHEET_AREA, _LOST_SHEET_CELL, _LOST_SHEET_AREA = r
 _HINT_SIZES = {_CACHED_AREA: 6, 0x27: 6, 0x28: 6, 0x29: 2}
 _CHOOSE_JUMPS, _SUM_OF_ONE = 0x04, 0x10
 _NAMED_BY_ARGUMENT = 255
+_LINK_CALL = (359).to_bytes(2, "little")
 _RELATIVE_COLUMN, _RELATIVE_ROW = 0x4000, 0x8000
 _PLAIN_SHEET_NAME = re.compile(r"(\[\d+\])?[^\W\d][\w.:]*")
 
@@ -62,20 +63,37 @@ class Names:
 class SheetFormulas:
     """A formula that cells share comes after the first of them, so all are gathered before any is spelled."""
 
-    def __init__(self, names: Names) -> None:
-        self._names = names
-        self.cells: dict[Position, Tokens] = {}
+    def __init__(self, names: Names, with_formulas: bool) -> None:
+        self._names, self._with_formulas = names, with_formulas
+        self._cells: dict[Position, Tokens] = {}
         self.shared: dict[Position, Tokens] = {}
         self.arrays: dict[Position, tuple[Area, Tokens]] = {}
 
+    def add(self, row: int, column: int, tokens: Tokens) -> None:
+        if self._with_formulas or _LINK_CALL in tokens.code or self._may_share_link(tokens):
+            self._cells[row, column] = tokens
+
+    def _may_share_link(self, tokens: Tokens) -> bool:
+        """The first cell of a group comes before its formula, and so has to be kept in any case."""
+        if tokens.code[:1] != bytes([_MEMBER]):
+            return False
+        shared = self.shared.get(self._first_of_group(tokens))
+        return shared is None or _LINK_CALL in shared.code
+
+    def _first_of_group(self, tokens: Tokens) -> Position:
+        layout, data = ("<II", tokens.code[1:] + tokens.extra) if self._names.is_xlsb else ("<HH", tokens.code[1:])
+        row, column = struct.unpack_from(layout, data)
+        return row + 1, column + 1
+
     def write_to(self, sheet: Sheet, unread: Counter[str]) -> None:
-        for (row, column), tokens in self.cells.items():
+        sheet.arrays = [area for area, _ in self.arrays.values()]
+        for (row, column), tokens in self._cells.items():
             try:
                 formula = self._formula((row, column), tokens)
             except (LookupError, ValueError, struct.error):
-                formula = "formula that cannot be read"
-                unread["formula"] += 1
-            if formula:
+                formula = "=[cannot be read]"
+                unread["formula"] += self._with_formulas
+            if formula and (self._with_formulas or is_link(formula)):
                 sheet.formulas[column][row] = formula
 
     def _formula(self, cell: Position, tokens: Tokens) -> str:
@@ -83,12 +101,9 @@ class SheetFormulas:
             return "=TABLE()"
         if tokens.code[0] != _MEMBER:
             return formula_text(spell(tokens, self._names))
-        layout, data = ("<II", tokens.code[1:] + tokens.extra) if self._names.is_xlsb else ("<HH", tokens.code[1:])
-        row, column = struct.unpack_from(layout, data)
-        first = (row + 1, column + 1)
+        first = self._first_of_group(tokens)
         if first in self.arrays:
-            area, tokens = self.arrays[first]
-            return array_formula(formula_text(spell(tokens, self._names)), area) if first == cell else ""
+            return formula_text(spell(self.arrays[first][1], self._names)) if first == cell else ""
         return formula_text(spell(self.shared[first], self._names, cell))
 
 

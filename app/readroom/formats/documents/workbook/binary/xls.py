@@ -9,7 +9,8 @@ import olefile
 from readroom.formats.documents.document import encrypted
 from readroom.formats.documents.workbook.binary.fields import Fields, error_value, font_of, packed_number, with_runs
 from readroom.formats.documents.workbook.binary.formulas import Names, SheetFormulas, Source, Tokens
-from readroom.formats.documents.workbook.binary.xls_objects import ObjectReader, chart_text, link_of
+from readroom.formats.documents.workbook.binary.xls_charts import chart_text
+from readroom.formats.documents.workbook.binary.xls_objects import ObjectReader, link_of
 from readroom.formats.documents.workbook.binary.xls_records import BEGIN, END, Continued, Record, records
 from readroom.formats.documents.workbook.margins import add_margins
 from readroom.formats.documents.workbook.model import Drawing, Font, Sheet, Value, Workbook
@@ -31,7 +32,10 @@ _CELL, _SIGNED, _DOUBLE = struct.Struct("<HHH"), struct.Struct("<i"), struct.Str
 
 def workbook_stream(data: bytes) -> bytes:
     with olefile.OleFileIO(io.BytesIO(data)) as container:
-        return container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
+        name = "Workbook" if container.exists("Workbook") else "Book"
+        if container.get_size(name) > len(data):
+            raise ValueError("a stream is larger than its file")  # Its chain of sectors may be a loop.
+        return container.openstream(name).read()
 
 
 def is_excel_97(stream: bytes) -> bool:
@@ -129,7 +133,7 @@ def _tokens(record: bytes, start: int) -> Tokens:
 class _SheetReader:
     def __init__(self, book: _Book, sheet: Sheet) -> None:
         self._book, self._sheet = book, sheet
-        self._formulas = SheetFormulas(book.names)
+        self._formulas = SheetFormulas(book.names, book.with_formulas)
         self._objects = ObjectReader(sheet, book.fonts, book.workbook.unread)
         self._margins = [""] * 6
         self._margin_flags = 0
@@ -142,8 +146,8 @@ class _SheetReader:
                 row, column, number = _CELL.unpack_from(record)
                 row, column, style = row + 1, column + 1, book.styles.get(number, DEFAULT_STYLE)
                 sheet.add_stored(row, column, self._value(kind, record, more), style)
-                if kind == _FORMULA and book.with_formulas:
-                    self._formulas.cells[row, column] = _tokens(record, 20)
+                if kind == _FORMULA:
+                    self._formulas.add(row, column, _tokens(record, 20))
             elif kind == _PACKED_RUN:
                 row, first, _ = _CELL.unpack_from(record)
                 for column, (number, packed) in enumerate(struct.iter_unpack("<Hi", record[4:-2]), first + 1):
@@ -165,7 +169,7 @@ class _SheetReader:
 
     def _value(self, kind: int, record: bytes, more: Sequence[bytes]) -> Value:
         if kind == _SHARED_TEXT:
-            return self._book.strings[_SIGNED.unpack_from(record, 6)[0]]
+            return self._book.strings[int.from_bytes(record[6:10], "little")]
         if kind == _PACKED:
             return packed_number(_SIGNED.unpack_from(record, 6)[0])
         if kind == _BOOLEAN_OR_ERROR:
@@ -175,7 +179,8 @@ class _SheetReader:
             return with_runs(fields.string(), fields.rest()[2:], self._book.fonts)
         if kind == _FORMULA and record[12:14] == b"\xff\xff":
             # Text comes in a record of its own.
-            return {1: bool(record[8]), 2: error_value(record[8])}.get(record[6], "")
+            results: dict[int, Value] = {1: bool(record[8]), 2: error_value(record[8])}
+            return results.get(record[6], "")
         number: float = _DOUBLE.unpack_from(record, 6)[0]
         return number
 

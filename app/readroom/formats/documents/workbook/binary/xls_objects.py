@@ -1,15 +1,13 @@
-"""What an .xls holds beside its cells: notes, text boxes, pictures, controls, charts and links."""
+"""What an .xls holds beside its cells: notes, text boxes, pictures, controls and links."""
 
-import contextlib
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from readroom.formats.documents import markup
 from readroom.formats.documents.workbook.binary.fields import Fields, with_runs
-from readroom.formats.documents.workbook.binary.formulas import Names, Tokens, spell
-from readroom.formats.documents.workbook.binary.xls_records import BEGIN, END, Continued, Record
+from readroom.formats.documents.workbook.binary.xls_records import Continued
 from readroom.formats.documents.workbook.cell_text import rich_text
 from readroom.formats.documents.workbook.model import Comment, Drawing, Font, Position, Sheet
 
@@ -18,10 +16,6 @@ _PICTURE, _CHECK_BOX, _OPTION_BUTTON, _LIST, _NOTE_BOX = 8, 11, 12, 18, 25
 _CHECKED = re.compile(rb"\x12\x00\x08\x00\x01\x00")
 _CONTAINER, _PROPERTIES, _ANCHOR = 0x0F, 0xF00B, 0xF010
 _HAS_DATA, _DESCRIPTION, _WORD_ART = 0x8000, 0x381, 0xC0
-_SERIES, _CHART_TEXT, _TEXT_OWNER, _DATA_SOURCE = 0x1003, 0x100D, 0x1027, 0x1051
-_CHART_KINDS = {0x1017: "bar", 0x1018: "line", 0x1019: "pie", 0x101A: "area", 0x101B: "scatter", 0x103E: "radar"}
-_SERIES_PARTS = {0: "name", 1: "values", 2: "categories", 3: "sizes"}
-_TEXT_OWNERS = {1: "Title", 2: "Value axis", 3: "Category axis"}
 _HAS_TARGET, _HAS_LOCATION, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 _URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\x03\x03\x00\x00"
 
@@ -109,42 +103,6 @@ def _text_properties(body: bytes, count: int) -> dict[int, str]:
 
 def _terminated(data: bytes) -> str:
     return data.decode("utf-16-le", "replace").partition("\0")[0]
-
-
-def chart_text(section: Iterator[Record], names: Names) -> str:
-    """Its titles, and the cells that each series draws. They are in the text with their sheet."""
-    kinds: list[str] = []
-    series: list[dict[str, str]] = []
-    labels: dict[str, str] = {}
-    text, depth, is_in_series = "", 1, False
-    for kind, record, more in section:
-        depth += (kind == BEGIN) - (kind == END)
-        if not depth:
-            break
-        if kind in _CHART_KINDS:
-            kinds.append("column" if _CHART_KINDS[kind] == "bar" and not record[4] & 1 else _CHART_KINDS[kind])
-        elif kind == _SERIES:
-            series.append({})
-            is_in_series = True
-        elif kind == _DATA_SOURCE and is_in_series:
-            fields = Fields(record, 6)
-            with contextlib.suppress(LookupError, ValueError):  # A part that is not drawn from cells has no formula.
-                series[-1][_SERIES_PARTS[record[0]]] = spell(Tokens(fields.take(fields.number(2)), b""), names)
-            is_in_series = record[0] < max(_SERIES_PARTS)
-        elif kind == _CHART_TEXT:
-            text = markup.one_line(Fields(record, 2).text(1))
-            if is_in_series:
-                series[-1]["name"], text = text, ""
-        elif kind == _TEXT_OWNER and text:
-            labels[_TEXT_OWNERS.get(record[0], f"Label {len(labels) + 1}")], text = text, ""
-        elif kind == _OBJECT_TEXT:
-            content = Continued([record, *more], len(record)).characters(Fields(record, 10).number(2))
-            labels[f"Label {len(labels) + 1}"] = markup.one_line(content)
-    name = f"{' and '.join(dict.fromkeys(kinds))} chart".lstrip()
-    lines = [f"[{name}: {labels.pop('Title')}]" if "Title" in labels else f"[{name}]"]
-    lines += [f"{label}: {content}" for label, content in labels.items()]
-    lines += ["Series: " + "; ".join(f"{part} {source}" for part, source in parts.items()) for parts in series if parts]
-    return "\n".join(lines)
 
 
 def link_of(fields: Fields) -> str:

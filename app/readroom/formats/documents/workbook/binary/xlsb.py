@@ -166,7 +166,7 @@ class _Reader:
                 self._workbook.unread["sparkline"] += 1
 
     def _read_cells(self, records: Iterator[tuple[int, bytes]], sheet: Sheet) -> None:
-        formulas, styles = SheetFormulas(self._names), dict(enumerate(self._styles))
+        formulas, styles = SheetFormulas(self._names, self._with_formulas), dict(enumerate(self._styles))
         row = column = 0
         for kind, record in records:
             if kind == _ROW:
@@ -180,8 +180,8 @@ class _Reader:
                 column += 1
                 value, end = self._value(_FORMULA_RESULTS.get(kind, kind), record)
                 sheet.add_stored(row, column, value, styles.get(style & 0xFFFFFF, DEFAULT_STYLE))
-                if self._with_formulas and kind in _FORMULA_RESULTS:
-                    formulas.cells[row, column] = _tokens(Fields(record, end + 2))
+                if kind in _FORMULA_RESULTS:
+                    formulas.add(row, column, _tokens(Fields(record, end + 2)))
             elif kind == _SHARED_FORMULA:
                 formulas.shared[row, column] = _tokens(Fields(record, 16))
             elif kind == _ARRAY:

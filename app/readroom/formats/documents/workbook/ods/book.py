@@ -13,11 +13,12 @@ from readroom.formats.documents.workbook.margins import MARGIN_LABELS
 from readroom.formats.documents.workbook.model import CellError, Comment, Drawing, Sheet, Style, Value, Workbook
 from readroom.formats.documents.workbook.ods.content import PARAGRAPHS, ContentReader
 from readroom.formats.documents.workbook.ods.styles import OFFICE, TABLE, Styles
-from readroom.formats.documents.workbook.references import LAST_COLUMN, Area, array_formula, formula_text
+from readroom.formats.documents.workbook.references import LAST_COLUMN, Area, formula_text, is_link
 
 REPEATED_CELLS = 2_000_000  # Of those that a file stores once, with a count.
 
 _SHEET, _ROW, _COLUMN, _SHAPES = (TABLE + name for name in ("table", "table-row", "table-column", "shapes"))
+_STYLE_LISTS = (OFFICE + "font-face-decls", OFFICE + "automatic-styles")
 _COLUMNS_REPEATED, _ROWS_REPEATED = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated"
 _ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number-columns-spanned"
 _STYLE_NAME, _DEFAULT_STYLE, _FORMULA = TABLE + "style-name", TABLE + "default-cell-style-name", TABLE + "formula"
@@ -56,7 +57,7 @@ class _Reader:
     def read(self) -> Workbook:
         for container in self._package.xml("styles.xml") if self._package.has("styles.xml") else ():
             self._styles.learn(container)
-        wanted = (OFFICE + "automatic-styles", _SHEET, _ROW, _COLUMN, _SHAPES)
+        wanted = (*_STYLE_LISTS, _SHEET, _ROW, _COLUMN, _SHAPES)
         with self._package.open("content.xml") as part:
             events = etree.iterparse(part, tag=wanted, resolve_entities=False, remove_comments=True, remove_pis=True)
             for _, element in events:
@@ -66,7 +67,7 @@ class _Reader:
         return self._workbook
 
     def _read_element(self, element: Element) -> None:
-        if element.tag == OFFICE + "automatic-styles":
+        if element.tag in _STYLE_LISTS:
             return self._styles.learn(element)
         table = element if element.tag == _SHEET else next(element.iterancestors(_SHEET), None)
         owner = None if table is None else table.getparent()
@@ -134,20 +135,27 @@ class _Reader:
                 sheet.drawings.append(Drawing((top, left), self._content.drawing(item)))
         if _ROWS_SPANNED in attributes or _COLUMNS_SPANNED in attributes:
             sheet.merged.append(_area(top, left, attributes, "number"))
-        if _FORMULA in attributes:
-            self._read_formula(attributes, top, left, is_calculated=_KIND in attributes or bool(paragraphs))
+        stored = attributes.get(_FORMULA, "")
+        is_calculated = "=" not in stored[:-1] or _KIND in attributes or bool(paragraphs)
+        formula = _excel_formula(stored) if self._with_formulas or not is_calculated or is_link(stored) else ""
+        if TABLE + "number-matrix-rows-spanned" in attributes:
+            sheet.arrays.append(_area(top, left, attributes, "number-matrix"))
         for column in columns:
             name = attributes.get(_STYLE_NAME) or row_style
             name = name or self._column_styles[bisect_right(self._column_starts, column) - 1]
             style = self._styles.cell_style(name, _fallback_code(attributes))
             value = self._value(attributes, paragraphs, style)
-            if value == "":
+            if value == "" and not formula:
                 return
             self._repeated += len(rows) - (column == left)
             if self._repeated > REPEATED_CELLS:
                 raise TooLarge(f"it repeats values over more than {REPEATED_CELLS:,} cells")
-            for row in rows:
+            for row in rows if value != "" else ():
                 sheet.columns[column].add(row, value, style)
+            if formula:
+                sheet.formulas[column].update(dict.fromkeys(rows, formula))
+            if not is_calculated:
+                sheet.uncalculated[column].update(rows)
 
     def _value(self, attributes: dict[str, str], paragraphs: list[Element], style: Style) -> Value:
         kind = attributes.get(_KIND)
@@ -155,6 +163,8 @@ class _Reader:
         try:
             if kind in ("float", "percentage", "currency") and not is_error:
                 number = float(attributes[_NUMBER])
+                if number in (0, 1) and paragraphs and paragraphs[0].text in ("TRUE", "FALSE"):
+                    return bool(number)  # LibreOffice keeps the result of a comparison as a number.
                 return style.number_format.moment(number) if style.number_format.is_temporal else number
             if kind == "date":
                 return _date(attributes[OFFICE + "date-value"], style)
@@ -169,16 +179,6 @@ class _Reader:
         else:
             text = self._content.paragraphs(paragraphs)
         return CellError(text) if is_error else text or attributes.get(OFFICE + "string-value", "")
-
-    def _read_formula(self, attributes: dict[str, str], row: int, column: int, is_calculated: bool) -> None:
-        if not is_calculated:
-            self._sheet.uncalculated[column].add(row)
-        elif not self._with_formulas:
-            return
-        formula = _excel_formula(attributes[_FORMULA])
-        if TABLE + "number-matrix-rows-spanned" in attributes:
-            formula = array_formula(formula, _area(row, column, attributes, "number-matrix"))
-        self._sheet.formulas[column][row] = formula
 
 
 def _is_hidden(element: Element) -> bool:
@@ -217,9 +217,7 @@ def _days(text: str) -> float:
 def _excel_formula(stored: str) -> str:
     """OpenFormula's of:=SUM([$Costs.B2:.B9];1) as =SUM(Costs!B2:B9,1)."""
     language, _, formula = stored.partition("=")
-    if language.startswith("msoxl"):
-        return formula_text(formula)
-    return formula_text(_IN_FORMULA.sub(_excel_token, formula))
+    return formula and formula_text(formula if language.startswith("msoxl") else _IN_FORMULA.sub(_excel_token, formula))
 
 
 def _excel_token(match: re.Match[str]) -> str:

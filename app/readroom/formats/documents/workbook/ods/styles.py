@@ -11,6 +11,8 @@ OFFICE, TABLE, TEXT, STYLE, NUMBER = (
     for name in ("office", "table", "text", "style", "datastyle")
 )
 _FONT_FAMILY = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}font-family"
+_DECLARED_FAMILY = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}font-family"
+_LINE = STYLE + "text-line-through-"
 _TIME_PARTS = {"day": "d", "month": "m", "year": "y", "hours": "h", "minutes": "h", "seconds": "s"}
 _GENERATIONS = 20  # Styles may name each other as parents.
 _MOST_DIGITS = 30
@@ -36,17 +38,18 @@ class Styles:
 
     def font(self, family: str, name: str) -> Font | None:
         """None if the style says nothing that changes how text reads."""
-        found: dict[str, str] = {}
+        face = position = line = ""
         for style in self._lineage(family, name):
-            for properties in children(style, "text-properties"):
-                found = {str(key): str(value) for key, value in properties.items()} | found
-        face = found.get(_FONT_FAMILY) or found.get(STYLE + "font-name", "").rstrip("1")
-        line, position = found.get(STYLE + "text-line-through-style"), found.get(STYLE + "text-position", "")
+            own = child(style, "text-properties")
+            declared = self._elements.get(("font-face", attribute(own, STYLE + "font-name")))
+            face = face or attribute(declared, _DECLARED_FAMILY) or attribute(own, _FONT_FAMILY)
+            position = position or attribute(own, STYLE + "text-position")
+            line = line or attribute(own, _LINE + "style") or attribute(own, _LINE + "type")
         if not face and not line and not position:
             return None
         is_lowered = position.startswith(("sub", "-"))
         is_raised = not is_lowered and position.partition(" ")[0] not in ("", "0", "0%")
-        return Font.named(face.strip("'"), line not in (None, "none"), is_raised, is_lowered)
+        return Font.named(face.strip("'"), line not in ("", "none"), is_raised, is_lowered)
 
     def is_hidden_sheet(self, name: str) -> bool:
         return not is_true(child(self._elements.get(("table", name)), "table-properties"), TABLE + "display", True)

@@ -22,7 +22,7 @@ from readroom.formats.documents.workbook.xlsx.attachments import (
 )
 from readroom.formats.documents.workbook.xlsx.cells import CellReader, Context
 from readroom.formats.documents.workbook.xlsx.streaming import stream, unescaped
-from readroom.formats.documents.workbook.xlsx.strings import read_shared_strings, read_styles
+from readroom.formats.documents.workbook.xlsx.strings import read_shared_strings, read_styles, strikes_on_condition
 
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
 
@@ -35,7 +35,10 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     for part in package.related(main, "sharedStrings")[:1]:
         context.strings = read_shared_strings(package, part)
     for part in package.related(main, "styles")[:1]:
-        context.styles = read_styles(package.xml(part), is_true(child(root, "workbookPr"), "date1904"))
+        styles = package.xml(part)
+        context.styles = read_styles(styles, is_true(child(root, "workbookPr"), "date1904"))
+        if strikes_on_condition(styles):
+            workbook.left_out.append("which cells conditional formatting strikes through")
     people = read_people(package, main)
     for item in children(child(root, "sheets"), "sheet"):
         sheet = Sheet(unescaped(item.get("name", "")), hidden=item.get("state", "visible") != "visible")
@@ -68,6 +71,7 @@ def _read_layout(root: Element, sheet: Sheet, workbook: Workbook) -> None:
     for margins in children(root, "headerFooter"):
         texts = [unescaped(margins.findtext("{*}" + name) or "") for name in _MARGINS]
         add_margins(sheet, texts, is_true(margins, "differentOddEven"), is_true(margins, "differentFirst"))
+    workbook.unread["picture"] += len(children(root, "picture") + children(root, "legacyDrawingHF"))
     workbook.unread["sparkline"] += sum(1 for _ in root.iter("{*}sparkline"))
 
 

@@ -9,21 +9,22 @@ from readroom.formats.documents.package import Element, integer, local_name
 from readroom.formats.documents.workbook.model import CellError, Sheet, Style, Value
 from readroom.formats.documents.workbook.references import (
     SharedFormula,
-    array_formula,
     column_number,
     formula_text,
+    is_link,
     parse_area,
 )
 from readroom.formats.documents.workbook.styles import DEFAULT_STYLE
 from readroom.formats.documents.workbook.xlsx.streaming import unescaped, xml_text
 from readroom.formats.documents.workbook.xlsx.strings import string_of
 
-# Its column, row, other attributes, formula and value. Most attempts end early, so nothing is given back.
-_USUAL_CELL = re.compile(
-    r'<c r="([A-Z]{1,3}+)([0-9]{1,9}+)"([^<>/]*+)(?:/>|>(<f[ >/][^<]*+(?:</f>)?+)?+'
-    r'(?:<v>([^<]*+)</v>|<is><t(?: xml:space="preserve")?+>([^<]*+)</t></is>|<v ?/>)?+</c>)'
+# A cell's column, row, other attributes, formula, value and inline text, or else a row's number and other attributes.
+_USUAL = re.compile(
+    r'<(?:c(?: r="([A-Z]{1,3}+)([0-9]{1,9}+)")?+((?: (?:[st]|cm|ph)="\w++")*+) ?+(?:/>|>\s*+'
+    r"(<f[ >/][^<]*+(?:</f>)?+)?+\s*+"
+    r'(?:<v>([^<]*+)</v>|<is><t(?: xml:space="preserve")?+>([^<]*+)</t></is>|<v ?/>)?+\s*+</c>)'
+    r'|row(?: r="([0-9]{1,9}+)")?+([^<>]*+>))'
 )
-_ROW = re.compile(r"<row\b([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
 _FORMULA = re.compile(r"<f([^>]*)>([^<]*)")
 _TEXT_KINDS = ("str", "inlineStr")
@@ -45,17 +46,27 @@ class CellReader:
         self._sheet, self._context = sheet, context
         self._row = 0
         self._shared: dict[str, SharedFormula] = {}
+        self._shares_link = False
         self._kinds: dict[str, tuple[str, Style]] = {}
 
     def read_usual(self, piece: str) -> bool:
-        cells = _USUAL_CELL.findall(piece)
-        if len(cells) != piece.count("<c") or piece.count("<row") != piece.count('<row r="') or " vm=" in piece:
+        items = _USUAL.findall(piece)
+        if len(items) != piece.count("<c") + piece.count("<row"):
             return False
-        rows = _ROW.finditer(piece, 0 if "hidden" in piece or ' ht="0' in piece else max(0, piece.rfind("<row")))
-        for match in rows:
-            self._start_row(dict(_ATTRIBUTE.findall(match[1])))
         columns, kinds, strings = self._sheet.columns, self._kinds, self._context.strings
-        for letters, row, attributes, formula, text, inline in cells:
+        row = number = 0
+        row_digits = ""
+        for letters, digits, attributes, formula, text, inline, own_digits, row_attributes in items:
+            if row_attributes:
+                if "hidden" in row_attributes or 'ht="0' in row_attributes or "r=" in row_attributes:
+                    self._start_row({"r": own_digits, **dict(_ATTRIBUTE.findall(row_attributes))})
+                else:
+                    self._row = int(own_digits or self._row + 1)
+                row, row_digits, number = self._row, own_digits, 0
+                continue
+            number = column_number(letters) if letters else number + 1
+            if digits != row_digits and digits:
+                row, row_digits = int(digits), digits
             kind, style = kinds.get(attributes) or self._learn_kind(attributes)
             value: Value | None
             if kind == "plain" and text:
@@ -72,10 +83,10 @@ class CellReader:
             else:
                 value = self._value(kind, text or inline, style)
             if formula:
-                self._read_usual_formula(formula, int(row), column_number(letters), kind, text)
+                self._read_usual_formula(formula, row, number, kind, text)
             if value is not None and value != "":
-                column = columns[column_number(letters)]
-                column.rows.append(int(row))
+                column = columns[number]
+                column.rows.append(row)
                 column.values.append(value)
                 column.styles.append(style)
         return True
@@ -87,7 +98,8 @@ class CellReader:
         return self._kinds[source]
 
     def _read_usual_formula(self, source: str, row: int, column: int, kind: str, result: str) -> None:
-        if self._context.with_formulas or not self._is_calculated(kind, result) or " ref=" in source:
+        is_wanted = self._context.with_formulas or self._shares_link or " ref=" in source or is_link(source)
+        if is_wanted or not self._is_calculated(kind, result):
             match = _FORMULA.match(source)
             assert match
             attributes = dict(_ATTRIBUTE.findall(match[1]))
@@ -150,16 +162,17 @@ class CellReader:
         formula = formula_text(unescaped(text))
         if kind == "shared" and text:
             self._shared[group] = SharedFormula(formula, row, column)
-        if is_calculated and not self._context.with_formulas:
-            return
-        if kind == "shared" and not text and group in self._shared:
+            self._shares_link = self._shares_link or is_link(formula)
+        elif kind == "shared" and group in self._shared:
             formula = self._shared[group].at(row, column)
         elif kind == "dataTable":
             formula = f"=TABLE({','.join(attributes[name] for name in ('r1', 'r2') if name in attributes)})"
         elif not text:
             return
+        if is_calculated and not self._context.with_formulas and not is_link(formula):
+            return
         if kind in ("array", "dataTable") and "ref" in attributes:
-            formula = array_formula(formula, parse_area(attributes["ref"]))
+            self._sheet.arrays.append(parse_area(attributes["ref"]))
         self._sheet.formulas[column][row] = formula
         if not is_calculated:
             self._sheet.uncalculated[column].add(row)

@@ -5,26 +5,31 @@ makes up such a part is first offered to a reader of its usual spelling, and an 
 """
 
 import codecs
-import html
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 from lxml import etree
 
 from readroom.formats.documents.package import Element, Package
 
 _PIECE_BYTES = 64 * 1024
+_LOOKED_AHEAD = 64  # Pieces, for the start of the list or the end of an item.
 _ENCODING = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w-]+)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_REFERENCE = re.compile(r"&#?\w+;")
+_REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#x([0-9A-Fa-f]{1,6})|#([0-9]{1,7}));")
+_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _ESCAPED_CHARACTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 def xml_text(source: str) -> str:
     """Character data as an XML parser would give it."""
-    if "&" in source:
-        source = _REFERENCE.sub(lambda reference: html.unescape(reference[0]), source)
-    return source.replace("\r\n", "\n")
+    return _REFERENCE.sub(_character, source.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _character(reference: re.Match[str]) -> str:
+    name, hexadecimal, decimal = reference.groups()
+    return _ENTITIES[name] if name else chr(int(hexadecimal, 16) if hexadecimal else int(decimal))
 
 
 def unescaped(text: str) -> str:
@@ -61,6 +66,10 @@ def stream(
 
     pieces = _decoded(package, part)
     pending = _DECLARATION.sub("", next(pieces, ""))
+    for piece in islice(pieces, _LOOKED_AHEAD):
+        pending += piece
+        if container in pending:
+            break
     opening = re.search(rf"<(\w+:)?{container}\b[^<>]*(?<!/)>", pending)
     is_usual = opening is not None and "<!" not in pending[: opening.end()]
     prefix = (opening[1] or "") if opening else ""
@@ -68,26 +77,21 @@ def stream(
         parse(pending[: opening.end()])
         pending = pending[opening.end() :]
     closing = f"</{prefix}{item}>"
-    for following in _with_end(pieces):
+    for following in chain(pieces, [""]):
         end = pending.rfind(closing)
         if end >= 0:
             whole, pending = pending[: end + len(closing)], pending[end + len(closing) :]
             # What looks like an item may be inside a comment or a CDATA section, which may go on in a later piece.
-            is_usual = is_usual and "<!" not in whole and "<?" not in whole
+            is_usual = is_usual and "<!" not in whole and "<?" not in whole and f"{container}>" not in whole
             if not (is_usual and read_usual(_without_prefix(whole, prefix))):
                 parse(whole)
-        elif not is_usual or len(pending) > 16 * _PIECE_BYTES:
+        elif not is_usual or len(pending) > _LOOKED_AHEAD * _PIECE_BYTES:
             is_usual = False
             parse(pending)
             pending = ""
         pending += following
     parse(pending)
     return parser.close()
-
-
-def _with_end(pieces: Iterator[str]) -> Iterator[str]:
-    yield from pieces
-    yield ""
 
 
 def _without_prefix(text: str, prefix: str) -> str:

@@ -57,6 +57,10 @@ def read_styles(root: Element, dates_from_1904: bool) -> list[Style]:
     return cell_styles(uses, codes, list(map(_font, _items(root, "fonts", "font"))), dates_from_1904)
 
 
+def strikes_on_condition(root: Element) -> bool:
+    return any(_font(font).struck for item in _items(root, "dxfs", "dxf") for font in children(item, "font"))
+
+
 def _items(root: Element, container: str, name: str) -> list[Element]:
     """Some programs wrap an item in alternatives, of which the first stands for it."""
     items = child(root, container)
