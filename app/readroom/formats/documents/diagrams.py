@@ -24,11 +24,9 @@ def diagram_text(package: Package, part_name: str, left_out: Counter[str]) -> st
         text = texts.pop(name, None)
         if text is None:
             continue
-        if text:
-            lines.append("  " * min(depth, _DEEPEST_INDENT) + "- " + text)
         # An empty box still holds its place in an organisation chart.
-        elif below[name] and points[name].get("type", "node") in ("node", "asst"):
-            lines.append("  " * min(depth, _DEEPEST_INDENT) + "-")
+        if text or (below[name] and points[name].get("type", "node") in ("node", "asst")):
+            lines.append("  " * min(depth, _DEEPEST_INDENT) + "- " + (text or "[empty]"))
         inner_depth = depth if points[name].get("type") == "doc" else depth + 1
         waiting.extend((inner, inner_depth) for inner in reversed(below[name]))
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from lxml import etree
 
-from readroom.formats.documents import markup
+from readroom.formats.documents import blocks, markup
 from readroom.formats.documents.charts import chart_text
 from readroom.formats.documents.diagrams import diagram_text
 from readroom.formats.documents.package import (
@@ -61,7 +61,7 @@ class Drawing:
         if name in _SHAPES:
             text = self.shape(element, list_styles)
             return marked_block("hidden", text) if text and is_true(identity(element), "hidden") else text
-        if name in ("txBody", "txbxContent"):
+        if name == "txBody":
             return self._reader.text(element, list_styles)
         if name == "tbl":
             return self._table(element)
@@ -82,6 +82,8 @@ class Drawing:
 
     def shape(self, shape: Element, list_styles: Sequence[Element] = ()) -> str:
         """What a shape would show, hidden or not."""
+        if local_name(shape) not in _SHAPES:
+            return self.text(shape, list_styles)
         properties = identity(shape)
         description = attribute(properties, "descr") or attribute(properties, "title")
         if local_name(shape) == "pic":
@@ -103,32 +105,27 @@ class Drawing:
         part_name = self._package.target(self._part_name, reference.get(RELATIONSHIP + "id", ""))
         if not part_name:
             return omitted(self._left_out, "chart")
-        blocks = [chart_text(self._package, part_name, self._left_out)]
+        parts = [chart_text(self._package, part_name, self._left_out)]
         for shapes in self._package.related(part_name, "chartUserShapes"):
             root = self._package.xml(shapes)
             etree.strip_elements(root, "{*}chart")  # A chart cannot hold another, and so not itself either.
-            blocks.append(drawing_text(self._package, shapes, root, self._left_out))
-        return _joined(blocks)
+            parts.append(drawing_text(self._package, shapes, root, self._left_out))
+        return _joined(parts)
 
     def _table(self, table: Element) -> str:
-        """A cell that spans rows is repeated in each, so that a row can be read alone."""
-        rows: list[list[str]] = []
-        for row in children(table, "tr"):
-            above = rows[-1] if rows else []
-            cells: list[str] = []
-            for column, cell in enumerate(children(row, "tc")):
-                if is_true(cell, "vMerge") and column < len(above):
-                    cells.append(above[column])
-                elif is_true(cell, "hMerge"):
-                    cells.append("")
-                else:
-                    text = self._reader.text(child(cell, "txBody"))
-                    if child(cell, "tcPr", "blipFill") is not None:
-                        text = f"{omitted(self._left_out, 'picture')} {text}"
-                    cells.append(text)
-            rows.append(cells)
-        return markup.table(rows)
+        return blocks.joined(
+            blocks.table([list(map(self._cell, children(row, "tc"))) for row in children(table, "tr")])
+        )
+
+    def _cell(self, cell: Element) -> blocks.Cell:
+        """A cell that a merge covers may still hold its old text, which nobody sees."""
+        if is_true(cell, "vMerge") or is_true(cell, "hMerge"):
+            return blocks.Cell(continues_above=is_true(cell, "vMerge"))
+        text = self._reader.text(child(cell, "txBody"))
+        if child(cell, "tcPr", "blipFill") is not None:
+            text = f"{omitted(self._left_out, 'picture')} {text}"
+        return blocks.Cell([blocks.verbatim(text)])
 
 
-def _joined(blocks: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, blocks))
+def _joined(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -152,10 +152,7 @@ class _ShapeTree:
             role = _ROLES.get(master_type(mark), Role.FOOTER)
             if self._template:
                 inherited = self._template.inherited(mark)
-        if local_name(element) == "control":
-            text = self._drawing.text(element)
-        else:
-            text = self._drawing.shape(element, inherited.list_styles)
+        text = self._drawing.shape(element, inherited.list_styles)
         if not text:
             return None
         own_frame = frame(element)

@@ -85,8 +85,17 @@ def _reads_across(bands: list[list[Block]], columns: list[list[Block]]) -> bool:
         return True
     if _holds_figures(columns[0]) != any(map(_holds_figures, columns[1:])):
         return True
-    narrow, wide = sorted(max(block.box.width for block in column) for column in columns[:2])
-    return wide > narrow * (1.5 if len(bands) > 2 else 2.5)
+    narrow, wide = sorted(columns[:2], key=_width)
+    says_more = _length(wide) > 1.5 * _length(narrow)
+    return _width(wide) > _width(narrow) * (1.5 if says_more and len(bands) > 2 else 2.5)
+
+
+def _width(column: list[Block]) -> float:
+    return max(block.box.width for block in column)
+
+
+def _length(column: list[Block]) -> int:
+    return sum(len(block.text) for block in column)
 
 
 def _holds_figures(column: list[Block]) -> bool:

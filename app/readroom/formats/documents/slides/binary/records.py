@@ -17,6 +17,7 @@ class Kind(IntEnum):
     ENVIRONMENT = 0x03F2
     SLIDE_ENTRY = 0x03F3
     SHOW_SETTINGS = 0x03F9
+    NEWER_FOOTER = 0x0420
     OBJECT_LIST = 0x0409
     DRAWING = 0x040C
     FONT_LIST = 0x07D5
@@ -49,13 +50,19 @@ class Kind(IntEnum):
     SHAPE_TREE = 0xF002
     GROUP = 0xF003
     SHAPE = 0xF004
+    RULES = 0xF005
     GROUP_SPACE = 0xF009
+    SHAPE_FACTS = 0xF00A
     OPTIONS = 0xF00B
     TEXT_BOX = 0xF00D
     PLACE_IN_GROUP = 0xF00F
     PLACE_ON_SLIDE = 0xF010
     SHAPE_DATA = 0xF011
+    CONNECTOR_RULE = 0xF012
     MORE_OPTIONS = 0xF122
+
+
+TAGGED = Kind.TAGS, Kind.BINARY_TAG, Kind.TAG_DATA  # The path to what later versions added.
 
 
 class Record(NamedTuple):

@@ -12,7 +12,7 @@ from readroom.formats.documents.slides.binary.records import Kind, Record
 from readroom.formats.documents.spans import Look, Span, render
 from readroom.formats.documents.text_bodies import Bullet, Numbering, list_item, private_symbols
 
-TITLE_TYPES = (0, 6)
+TITLE_TYPES, OTHER_TYPE = (0, 6), 4
 _BULLETED_TYPES = (1, 7, 8)
 _DEEPEST_LEVEL = 8
 # The bits of a style's mask that say a field is present, and the field's layout, in the order of storage.
@@ -22,7 +22,7 @@ _PARAGRAPH_FIELDS = (
     | dict.fromkeys((0x800, 0x1000, 0x2000, 0x4000, 0x100, 0x400, 0x8000), "H")
     | {_TABS: "H", 0x10000: "H", 0xE0000: "H", 0x200000: "H"}
 )
-_STYLE, _FONT, _SYMBOL_FONT, _SHIFT, _STRUCK = 0xFFFF, 0x10000, 0x800000, 0x80000, 0x100
+_STYLE, _FONT, _SYMBOL_FONT, _SHIFT = 0xFFFF, 0x10000, 0x800000, 0x80000
 _RUN_FIELDS = {
     _STYLE: "H",
     _FONT: "H",
@@ -61,7 +61,7 @@ _PLAIN = _Style(0, 0, {})
 
 
 def text_type(records: list[Record]) -> int:
-    return next((record.numbers("I")[0] for record in records if record.kind == Kind.TEXT_HEADER), -1)
+    return next((record.numbers("I")[0] for record in records if record.kind == Kind.TEXT_HEADER), OTHER_TYPE)
 
 
 def shape_text(records: list[Record], later_styles: Record | None, resources: Resources) -> str:
@@ -109,8 +109,7 @@ def _code_units(records: list[Record]) -> str:
 def _run(text: str, style: _Style, address: str, resources: Resources) -> Span:
     text = private_symbols(text.replace("\v", "\n"), resources.fonts.get(style.fields.get(_SYMBOL_FONT, -1), ""))
     text = markup.symbol_text(resources.fonts.get(style.fields.get(_FONT, -1), ""), text)
-    struck = bool(style.mask & style.fields.get(_STYLE, 0) & _STRUCK)
-    return text, Look(link=address, struck=struck, shift=style.fields.get(_SHIFT, 0))
+    return text, Look(link=address, shift=style.fields.get(_SHIFT, 0))
 
 
 def _styles(records: list[Record], length: int) -> tuple[list[_Style], list[_Style]]:
