@@ -28,8 +28,8 @@ _RTF_WORDS = {
     _PICTURES: rb"\\pict(?![a-z])",
     _OBJECTS: rb"\\object(?![a-z])",
 }
-_RTF_SYMBOL_FONT = re.compile(rb"\\f([0-9]+)[^;]{0,200}?\\fcharset2(?![0-9])")
-_RTF_FONT_IN_USE = re.compile(rb"\\f([0-9]+)(?:\\(?!u-?[0-9])[a-z]+-?[0-9]*|\s){0,50}+(?:[^\\{};]++(?!;)|\\['u])")
+_RTF_SYMBOL_FONT = re.compile(rb"\\f([0-9]++)[^;]{0,200}?\\fcharset2(?![0-9])")
+_RTF_FONT_IN_USE = re.compile(rb"\\f([0-9]++)(?:\\(?!u-?[0-9])[a-z]+-?[0-9]*|\s){0,50}+(?:[^\\{};]++(?!;)|\\['u])")
 _RTF_BULLETS_AND_FONTS = re.compile(rb"\{\\(?:listtext|pntext)[^{}]*\}|\\f[0-9]+[^;{}]{0,200}\\fcharset[^;]{0,200};")
 _EPUB_SHIFT = re.compile(rb"<su[pb][\s>]|vertical-align:\s*(?:super|sub)")
 

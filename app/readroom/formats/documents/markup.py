@@ -74,14 +74,9 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def omitted(noun: str, description: str = "") -> str:
-    """What stands in the place of something that has no text."""
-    description = one_line(description)
-    return f"[{noun}: {description}]" if description else f"[{noun}]"
-
-
 def picture(description: str = "") -> str:
-    return omitted("picture", description)
+    description = one_line(description)
+    return f"[picture: {description}]" if description else "[picture]"
 
 
 def link(text: str, address: str) -> str:

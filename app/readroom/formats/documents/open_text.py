@@ -31,9 +31,9 @@ def _read(package: Package, content: Element, body: Element) -> Document:
     found = [
         *_margins(margin_reader, pages, "header"),
         *reader.blocks(body),
+        *_margins(margin_reader, pages, "footer"),
         *map(blocks.verbatim, reader.review.unplaced_comments()),
         *reader.notes.blocks,
-        *_margins(margin_reader, pages, "footer"),
     ]
     reader.left_out.update(margin_reader.left_out)
     return blocks.document(found, reader.left_out)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from readroom.formats.documents import blocks, markup
 from readroom.formats.documents.blocks import Block
+from readroom.formats.documents.drawing import omitted
 from readroom.formats.documents.odf import objects
 from readroom.formats.documents.odf.names import DRAW, FIELD, LIBREOFFICE, OFFICE, TEXT, XLINK
 from readroom.formats.documents.odf.styles import Format
@@ -112,8 +113,13 @@ class Paragraph:
             self._append(objects.control_text(reader.control(shape.get(DRAW + "control", ""))), look)
         elif shape.tag == DRAW + "frame":
             self._frame(shape, look)
-        else:
+        elif any(len(paragraph) or paragraph.text for paragraph in shape.iter(TEXT + "p", TEXT + "h")):
             self._text_box(shape, look)
+        else:
+            description = _description(shape)
+            mark = omitted(reader.left_out, "drawn shape", description)
+            if description:  # A mark for each line and arrow would only be noise.
+                self._append(mark, look)
 
     def _text_box(self, box: Element, look: Look) -> None:
         look = self._reader.review.applied(look)
@@ -126,15 +132,14 @@ class Paragraph:
         content = next((part for part in frame if local_name(part) not in ("title", "desc")), None)
         if content is None:
             return
-        description = " ".join(part.text or "" for name in ("title", "desc") for part in children(frame, name))
+        description = _description(frame)
         match local_name(content):
             case "text-box":
                 self._text_box(content, look)
             case "table":
                 self.floating += reader.table(content, Format(look))
             case "image":
-                reader.left_out["picture"] += 1
-                self._append(markup.picture(description), look)
+                self._append(omitted(reader.left_out, "picture", description), look)
                 self._text_box(content, look)
             case name:
                 root = objects.object_root(reader.package, content) if name == "object" else None
@@ -143,8 +148,11 @@ class Paragraph:
                 elif chart := objects.chart_text(root):
                     self.floating.append(blocks.verbatim(render([(chart, reader.review.applied(look))])))
                 else:
-                    reader.left_out["embedded object"] += 1
-                    self._append(markup.omitted("embedded object", description), look)
+                    self._append(omitted(reader.left_out, "embedded object", description), look)
+
+
+def _description(shape: Element) -> str:
+    return " ".join(part.text or "" for name in ("title", "desc") for part in children(shape, name))
 
 
 def _form_field_text(mark: Element) -> str:

@@ -9,6 +9,7 @@ from readroom.formats.documents.package import Element, child
 from readroom.formats.documents.spans import PLAIN, Look
 
 _DEEPEST_INHERITANCE = 50
+_LIST_STYLES = (TEXT + "list-style", TEXT + "outline-style")
 _PERCENTAGE = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 
 
@@ -32,7 +33,7 @@ class Styles:
             if root is None:
                 continue
             for style in root.iterfind(f"{OFFICE}{section}/*"):
-                family = "list" if style.tag == TEXT + "list-style" else style.get(STYLE + "family", "")
+                family = "list" if style.tag in _LIST_STYLES else style.get(STYLE + "family", "")
                 self._styles[family, style.get(STYLE + "name", "")] = style
             for face in root.iterfind(f"{OFFICE}font-face-decls/*"):
                 self._fonts[face.get(STYLE + "name", "")] = face.get(SVG + "font-family", "")

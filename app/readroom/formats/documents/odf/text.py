@@ -117,6 +117,8 @@ class TextReader:
 
     def _numbering(self, element: Element) -> Numbering:
         style = element.get(TEXT + "style-name", "")
+        if style and self.styles.outline is not None and self.styles.list_style(style) is self.styles.outline:
+            return self._outline
         numbering = self._lists_by_id.get(element.get(TEXT + "continue-list", ""))
         if numbering is None and element.get(TEXT + "continue-numbering") == "true":
             numbering = self._lists_by_style.get(style)

@@ -7,6 +7,7 @@ from readroom.formats.documents.word.elements import W
 from readroom.formats.documents.word.reader import Reader
 
 _FORMAT = "Word"
+_USUAL_PART = "word/document.xml"
 
 
 def convert(data: bytes) -> Document:
@@ -14,7 +15,7 @@ def convert(data: bytes) -> Document:
         return Document("")
     if data.startswith(ZIP_SIGNATURE):
         package = Package(data, _FORMAT)
-        for part_name in package.related("", "officeDocument"):
+        for part_name in package.related("", "officeDocument") or filter(package.has, [_USUAL_PART]):
             if part_name.endswith(".bin") or (root := package.xml(part_name)).tag != W + "document":
                 break
             try:

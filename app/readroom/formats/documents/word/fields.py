@@ -49,6 +49,15 @@ def _is_switch(argument: str) -> bool:
     return len(argument) == 2 and argument.startswith("\\")
 
 
+def _form_text(field: Field) -> str:
+    if (box := first(field.form, "checkBox")) is not None:
+        return markup.checkbox(is_on(box, "default" if first(box, "checked") is None else "checked"))
+    if (menu := first(field.form, "ddList")) is not None:
+        entries = dict(enumerate(entry.get(VAL, "") for entry in menu.iterchildren(W + "listEntry")))
+        return entries.get(number(menu, "result", number(menu, "default")), "")
+    return value(first(field.form, "textInput"), "default") if field.in_code else ""
+
+
 def with_anchor(address: str, anchor: str) -> str:
     """A link to a place in the same document has no address."""
     return f"{address}#{anchor}" if address and anchor else address
@@ -81,7 +90,8 @@ class Fields:
 
     def shows(self, text: str) -> bool:
         """The result of a field that stands in another's code is an argument, and is not shown."""
-        self.open[-1].has_result = True
+        if text.strip():
+            self.open[-1].has_result = True
         if len(self.open) > 1 and self.open[-2].in_code:
             self.open[-2].code += text
             return False
@@ -95,21 +105,13 @@ class Fields:
         self._addresses.pop()
         if field.has_result or (self.open and self.open[-1].in_code):
             return ""
-        return self._form_text(field.form) or self._calculated(field)
+        return _form_text(field) or self._calculated(field)
 
     def end_paragraph(self) -> None:
         """A field that was never closed must not swallow the results of later ones."""
         while self.open and self.open[-1].in_code and self.open[-1].kind() not in _SPANNING_PARAGRAPHS:
             self.open.pop()
             self._addresses.pop()
-
-    def _form_text(self, form: Element | None) -> str:
-        if (box := first(form, "checkBox")) is not None:
-            return markup.checkbox(is_on(box, "default" if first(box, "checked") is None else "checked"))
-        if (menu := first(form, "ddList")) is not None:
-            entries = dict(enumerate(entry.get(VAL, "") for entry in menu.iterchildren(W + "listEntry")))
-            return entries.get(number(menu, "result", number(menu, "default")), "")
-        return value(first(form, "textInput"), "default")
 
     def _calculated(self, field: Field) -> str:
         kind, arguments = field.kind(), field.arguments()

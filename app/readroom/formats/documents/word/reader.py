@@ -8,6 +8,7 @@ from readroom.formats.documents.document import Document
 from readroom.formats.documents.package import RELATIONSHIP, Element, Package
 from readroom.formats.documents.word import imported
 from readroom.formats.documents.word.annotations import Comments, Notes
+from readroom.formats.documents.word.bindings import Bindings
 from readroom.formats.documents.word.elements import W, is_on
 from readroom.formats.documents.word.numbering import Numbering
 from readroom.formats.documents.word.story import Story
@@ -18,7 +19,9 @@ _FORMATTING_CHANGES = [W + name + "PrChange" for name in ("r", "p", "sect", "tbl
 
 class Reader:
     def __init__(self, package: Package, part_name: str, root: Element) -> None:
-        self.package, self._part_name, self._root = package, part_name, root
+        self.package, self._part_name = package, part_name
+        self._bindings = Bindings(package, part_name)
+        self._root = self._bindings.fill(root)
         self.left_out = LeftOut()
         self._left_out_of_imports: list[str] = []
         self.settings = self.part("settings")[1]
@@ -71,7 +74,8 @@ class Reader:
             part_name = self._margins.get((kind, pages))
             if is_shown and part_name and part_name not in self._margins_read:
                 self._margins_read.add(part_name)
-                block = blocks.labelled(label, Story(self, part_name).blocks(self.package.xml(part_name)))
+                root = self._bindings.fill(self.package.xml(part_name))
+                block = blocks.labelled(label, Story(self, part_name).blocks(root))
                 if block not in self._margins_shown:
                     self._margins_shown.add(block)
                     yield block

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Position = tuple[int, int]  # Down, and then across.
 
+_SHAPES = ("wsp", "shape", "rect", "roundrect", "oval", "line", "polyline", "curve", "arc")
 _GRAPHICS = ("chart", "relIds", "txBody", "tbl")
 
 
@@ -65,7 +66,13 @@ class _Shapes:
             look = look._replace(hidden=True)
         members = sorted(element, key=_position_in_group) if name in ("wgp", "grpSp", "wpc") else element
         description = element.get("alt") or description
-        return [block for member in members for block in self.read(member, look, description)]
+        marks = len(self._paragraph.spans)
+        found = [block for member in members for block in self.read(member, look, description)]
+        if name in _SHAPES and not found and len(self._paragraph.spans) == marks:
+            mark = story.omitted("drawn shape", description)
+            if description:  # A mark for each line and arrow would only be noise.
+                self._paragraph.append(mark, look)
+        return found
 
     def _with_properties(self, look: Look, properties: Element) -> Look:
         relationships = self._story.reader.package.relationships(self._story.part_name)

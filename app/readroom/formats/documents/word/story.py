@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from readroom.formats.documents import blocks, markup
+from readroom.formats.documents import blocks, drawing
 from readroom.formats.documents.blocks import Block, Cell
 from readroom.formats.documents.equations.omml import MATH
 from readroom.formats.documents.package import Element, attribute
@@ -32,8 +32,7 @@ class Story:
         return Story(self.reader, self.part_name)
 
     def omitted(self, noun: str, description: str = "") -> str:
-        self.reader.left_out[noun] += 1
-        return markup.omitted(noun, description)
+        return drawing.omitted(self.reader.left_out, noun, description)
 
     def blocks(self, container: Iterable[Element], look: Look = PLAIN) -> list[Block]:
         found: list[Block] = []
