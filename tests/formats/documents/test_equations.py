@@ -28,7 +28,7 @@ def structure(name, settings=None, **parts):
         (structure("rad", deg="3", e="x") + structure("rad", {"degHide": 1}, deg="2", e="y"), r"\sqrt[3]{x}\sqrt{y}"),
         (structure("nary", {"chr": "∑"}, sub="i", sup="n", e="x"), r"\sum_{i}^{n} x"),
         (structure("nary", e="x"), r"\int x"),
-        (structure("func", fName=structure("limLow", e="lim", lim="n→∞"), e="x"), r"\lim_{n→∞} x"),
+        (structure("func", fName=structure("limLow", e="lim", lim="n→∞"), e="x"), r"\lim_{n\rightarrow\infty} x"),
         (structure("limUpp", e="=", lim="def"), r"\overset{def}{=}"),
         (structure("acc", e="x") + structure("bar", {"pos": "top"}, e="y"), r"\hat{x}\overline{y}"),
         (structure("groupChr", e="x") + structure("box", e="y"), r"\underbrace{x}y"),
@@ -37,7 +37,7 @@ def structure(name, settings=None, **parts):
         (structure("m", mr=f"<m:e>{text('a')}</m:e><m:e>{text('b')}</m:e>"), r"\begin{matrix}a & b\end{matrix}"),
         (structure("eqArr", e="a&amp;=b"), r"\begin{matrix}a=b\end{matrix}"),
         (text("5%", "<m:nor/>") + text("R", '<m:scr m:val="double-struck"/>'), r"\text{5\%}\mathbb{R}"),
-        (text("sin") + text("x") + run('<w:sym w:font="Symbol" w:char="F070"/>'), r"\sin xπ"),
+        (text("sin") + text("x") + run('<w:sym w:font="Symbol" w:char="F070"/>'), r"\sin x\pi"),
         (tracked("del", text("2")), "{--2--}{>>Pat<<}"),
     ],
 )

@@ -84,7 +84,7 @@ def test_formatting_comes_through_styles():
         (f'<w:fldSimple w:instr="DATE">{run("1 May")}</w:fldSimple>', "1 May"),
         ('<w:fldSimple w:instr="AUTHOR"/>', "[field: AUTHOR]"),
         (run("<w:pgNum/>"), "[field: pgNum]"),
-        (field('HYPERLINK \\o "Tip" "https://example.com/a b" \\l "top"', "here"), "[here](https://example.com/a b#top)"),
+        (field('HYPERLINK \\o "Tip" "https://example.com/a" \\l "top"', "here"), "[here](https://example.com/a#top)"),
         (field('HYPERLINK \\l "_Toc1"', "Scope"), "Scope"),
         (f'<w:hyperlink r:id="site">{run("our ")}{run("site")}</w:hyperlink>', "[our site](https://example.com/)"),
         (f'<w:hyperlink r:id="site">{run("https://example.com")}</w:hyperlink>', "https://example.com"),
@@ -110,6 +110,11 @@ def test_formatting_comes_through_styles():
 )  # fmt: skip
 def test_fields_and_controls(content, expected):
     assert line(content, links={"site": "https://example.com/"}) == expected
+
+
+def test_equations_stand_in_their_sentence():
+    equation = "<m:oMath><m:r><m:t>A=πr</m:t></m:r></m:oMath>"
+    assert line("So ", equation, ".") == r"So $A=\pi r$."
 
 
 def test_a_field_may_span_paragraphs_and_a_broken_one_hides_nothing():

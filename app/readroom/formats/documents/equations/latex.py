@@ -1,4 +1,4 @@
-"""The pieces of LaTeX that both notations need. Signs like π and ≤ stay as they are seen, so a search finds them."""
+"""The pieces of LaTeX that both notations need. A sign that has no common command stays as it is."""
 
 import re
 from collections.abc import Iterable
@@ -10,23 +10,34 @@ _ESCAPES = str.maketrans(
 )
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan|cot)h|cot|sec|csc|log|ln|lg|exp|lim|min|max|det|gcd")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-OPERATORS = {
-    "∑": r"\sum", "∏": r"\prod", "∐": r"\coprod", "∫": r"\int", "∬": r"\iint", "∭": r"\iiint", "∮": r"\oint",
-    "⋃": r"\bigcup", "⋂": r"\bigcap", "⋁": r"\bigvee", "⋀": r"\bigwedge",
-}  # fmt: skip
+_GREEK = (
+    "αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa λlambda μmu νnu ξxi πpi "
+    "ρrho σsigma τtau υupsilon ϕphi φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi "
+    "ΩOmega"
+)
+_SIGNS = (
+    "∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ∯oiint ∰oiiint ⋃bigcup ⋂bigcap ⋁bigvee ⋀bigwedge ×times ÷div ⋅cdot "
+    "±pm ∓mp ≤leq ≥geq ≠neq ≈approx ≡equiv ∝propto ∞infty ∂partial ∇nabla ∈in ∉notin ⊂subset ⊆subseteq ∩cap ∪cup "
+    "∅emptyset ∀forall ∃exists ¬neg ∧wedge ∨vee →rightarrow ←leftarrow ⇒Rightarrow ⇔Leftrightarrow …ldots ⋯cdots"
+)
+_COMMANDS = {entry[0]: "\\" + entry[1:] for entry in f"{_GREEK} {_SIGNS}".split()} | {"−": "-", "–": "-"}
 ACCENTS = {
-    sign: command
-    for signs, command in {
+    sign: name
+    for marks, name in {
         "\u0302^ˆ": "hat", "\u0303~˜": "tilde", "\u0304\u0305¯‾": "bar", "\u0307˙": "dot", "\u0308¨": "ddot",
         "\u20db": "dddot", "\u0301´": "acute", "\u0300`": "grave", "\u0306˘": "breve", "\u030cˇ": "check",
         "\u20d7": "vec", "\u20d6": "overleftarrow", "\u20e1": "overleftrightarrow", "⏞": "overbrace", "⏟": "underbrace",
     }.items()
-    for sign in signs
+    for sign in marks
 }  # fmt: skip
 
 
 def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
+
+
+def signs(text: str) -> str:
+    return sequence(_COMMANDS.get(sign) or escaped(sign) for sign in text)
 
 
 def command(name: str, *arguments: str) -> str:

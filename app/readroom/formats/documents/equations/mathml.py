@@ -42,8 +42,7 @@ def to_latex(element: Element) -> str:
 def _token(name: str, text: str) -> str:
     if name in ("mtext", "ms"):
         return latex.command("text", latex.escaped(text))
-    text = text.strip()
-    return latex.OPERATORS.get(text) or latex.function_name(latex.escaped(text))
+    return latex.function_name(latex.signs(text.strip()))
 
 
 def _multiscripts(element: Element, parts: list[str]) -> str:

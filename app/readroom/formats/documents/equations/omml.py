@@ -49,10 +49,12 @@ def _latex(element: Element) -> str:
         return spans.render([(_content(element), spans.Look(spans.Change(_CHANGES[name], author)))])
     match name:
         case "t" | "delText":
-            return latex.escaped(element.text or "")
+            run = element.getparent()
+            is_prose = run is not None and _is_on(run, "nor")
+            return (latex.escaped if is_prose else latex.signs)(element.text or "")
         case "sym":
             values = {key.rpartition("}")[2]: value for key, value in element.items()}
-            return markup.coded_symbol(values.get("font", ""), values.get("char", ""))
+            return latex.signs(markup.coded_symbol(values.get("font", ""), values.get("char", "")))
         case "r":
             return _run(element)
         case "f":
@@ -79,7 +81,7 @@ def _around_base(element: Element, name: str) -> str:
             return latex.root(base, _part(element, "deg"))
         case "nary":
             sign = _setting(element, "chr") or "∫"
-            operator = latex.scripts(latex.OPERATORS.get(sign, sign), _part(element, "sub"), _part(element, "sup"))
+            operator = latex.scripts(latex.signs(sign), _part(element, "sub"), _part(element, "sup"))
             return f"{operator} {base}"
         case "func":
             return f"{_part(element, 'fName')} {base}"
