@@ -98,57 +98,54 @@ def _ordinal_words(number: int) -> str:
 
 
 _chinese = partial(_counting, _CHINESE, "千百十", zero="零", bare_units="十")
-_FORMATS: dict[str, Callable[[int], str]] = {
-    name: write
-    for names, write in {
-        "decimal decimalHalfWidth": str,
-        "hex": "{:X}".format,
-        "numberInDash": "- {} -".format,
-        "upperRoman": partial(_additive, _ROMAN),
-        "lowerRoman": lambda number: _additive(_ROMAN, number).lower(),
-        "upperLetter": partial(_repeated, ascii_uppercase),
-        "lowerLetter": partial(_repeated, ascii_lowercase),
-        "upperAlphabetic": partial(_odometer, ascii_uppercase),  # These two are OpenDocument's.
-        "lowerAlphabetic": partial(_odometer, ascii_lowercase),
-        "ordinal": _ordinal,
-        "cardinalText": lambda number: _words(number).capitalize(),
-        "ordinalText": lambda number: _ordinal_words(number).capitalize(),
-        "chicago": partial(_repeated, "*†‡§"),
-        "russianLower": partial(_repeated, _RUSSIAN),
-        "russianUpper": partial(_repeated, _RUSSIAN.upper()),
-        "hebrew1": partial(_additive, _HEBREW),
-        "hebrew2": partial(_repeated, "אבגדהוזחטיכלמנסעפצקרשת"),
-        "arabicAlpha": partial(_repeated, "أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
-        "arabicAbjad": partial(_repeated, "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
-        "hindiNumbers": partial(_digits, _from("०", 10)),
-        "thaiNumbers": partial(_digits, _from("๐", 10)),
-        "thaiLetters": partial(_repeated, "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),
-        "decimalFullWidth decimalFullWidth2": partial(_digits, _from("０", 10)),
-        "decimalEnclosedCircle decimalEnclosedCircleChinese": partial(_listed, _from("①", 20)),
-        "decimalEnclosedParen": partial(_listed, _from("⑴", 20)),
-        "decimalEnclosedFullstop": partial(_listed, _from("⒈", 20)),
-        "ideographEnclosedCircle": partial(_listed, _from("㈠", 10)),
-        "ideographTraditional": partial(_listed, "甲乙丙丁戊己庚辛壬癸"),
-        "ideographZodiac": partial(_listed, "子丑寅卯辰巳午未申酉戌亥"),
-        "ideographDigital taiwaneseDigital koreanDigital2 japaneseDigitalTenThousand": partial(_digits, _CHINESE),
-        "chineseCounting chineseCountingThousand taiwaneseCounting taiwaneseCountingThousand": _chinese,
-        "japaneseCounting": partial(_counting, _CHINESE, "千百十", bare_units="千百十"),
-        "chineseLegalSimplified": partial(_counting, "零壹贰叁肆伍陆柒捌玖", "仟佰拾", zero="零"),
-        "ideographLegalTraditional": partial(_counting, "零壹貳參肆伍陸柒捌玖", "仟佰拾", zero="零"),
-        "koreanCounting": partial(_counting, "영일이삼사오육칠팔구", "천백십", bare_units="천백십"),
-        "koreanDigital": partial(_digits, "영일이삼사오육칠팔구"),
-        "ganada": partial(_cyclic, "가나다라마바사아자차카타파하"),
-        "chosung": partial(_cyclic, "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
-        "aiueo": partial(_cyclic, _from("ｱ", 44) + "ｦﾝ"),
-        "aiueoFullWidth": partial(
-            _cyclic, "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン"
-        ),
-        "irohaFullWidth": partial(
-            _cyclic, "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン"
-        ),
-    }.items()
-    for name in names.split()
+_WRITERS: dict[str, Callable[[int], str]] = {
+    "decimal decimalHalfWidth": str,
+    "hex": "{:X}".format,
+    "numberInDash": "- {} -".format,
+    "upperRoman": partial(_additive, _ROMAN),
+    "lowerRoman": lambda number: _additive(_ROMAN, number).lower(),
+    "upperLetter": partial(_repeated, ascii_uppercase),
+    "lowerLetter": partial(_repeated, ascii_lowercase),
+    "upperAlphabetic": partial(_odometer, ascii_uppercase),  # These two are OpenDocument's.
+    "lowerAlphabetic": partial(_odometer, ascii_lowercase),
+    "ordinal": _ordinal,
+    "cardinalText": lambda number: _words(number).capitalize(),
+    "ordinalText": lambda number: _ordinal_words(number).capitalize(),
+    "chicago": partial(_repeated, "*†‡§"),
+    "russianLower": partial(_repeated, _RUSSIAN),
+    "russianUpper": partial(_repeated, _RUSSIAN.upper()),
+    "hebrew1": partial(_additive, _HEBREW),
+    "hebrew2": partial(_repeated, "אבגדהוזחטיכלמנסעפצקרשת"),
+    "arabicAlpha": partial(_repeated, "أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
+    "arabicAbjad": partial(_repeated, "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
+    "hindiNumbers": partial(_digits, _from("०", 10)),
+    "thaiNumbers": partial(_digits, _from("๐", 10)),
+    "thaiLetters": partial(_repeated, "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),
+    "decimalFullWidth decimalFullWidth2": partial(_digits, _from("０", 10)),
+    "decimalEnclosedCircle decimalEnclosedCircleChinese": partial(_listed, _from("①", 20)),
+    "decimalEnclosedParen": partial(_listed, _from("⑴", 20)),
+    "decimalEnclosedFullstop": partial(_listed, _from("⒈", 20)),
+    "ideographEnclosedCircle": partial(_listed, _from("㈠", 10)),
+    "ideographTraditional": partial(_listed, "甲乙丙丁戊己庚辛壬癸"),
+    "ideographZodiac": partial(_listed, "子丑寅卯辰巳午未申酉戌亥"),
+    "ideographDigital taiwaneseDigital koreanDigital2 japaneseDigitalTenThousand": partial(_digits, _CHINESE),
+    "chineseCounting chineseCountingThousand taiwaneseCounting taiwaneseCountingThousand": _chinese,
+    "japaneseCounting": partial(_counting, _CHINESE, "千百十", bare_units="千百十"),
+    "chineseLegalSimplified": partial(_counting, "零壹贰叁肆伍陆柒捌玖", "仟佰拾", zero="零"),
+    "ideographLegalTraditional": partial(_counting, "零壹貳參肆伍陸柒捌玖", "仟佰拾", zero="零"),
+    "koreanCounting": partial(_counting, "영일이삼사오육칠팔구", "천백십", bare_units="천백십"),
+    "koreanDigital": partial(_digits, "영일이삼사오육칠팔구"),
+    "ganada": partial(_cyclic, "가나다라마바사아자차카타파하"),
+    "chosung": partial(_cyclic, "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
+    "aiueo": partial(_cyclic, _from("ｱ", 44) + "ｦﾝ"),
+    "aiueoFullWidth": partial(
+        _cyclic, "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン"
+    ),
+    "irohaFullWidth": partial(
+        _cyclic, "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン"
+    ),
 }
+_FORMATS = {name: write for names, write in _WRITERS.items() for name in names.split()}
 # OpenDocument, and Word in its newer formats, name a format by its first numbers.
 _BY_FIRST_NUMBER = {
     "1": "decimal", "01": "decimalZero", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman",
