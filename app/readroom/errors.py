@@ -21,6 +21,10 @@ class Conflict(Refusal):
     status = 409
 
 
+class Outdated(Conflict):
+    """Something changed between planning a change and making it, so a new plan may succeed."""
+
+
 class Stale(Refusal):
     status = 412
 
@@ -49,7 +53,7 @@ class NoSpace(Refusal):
     status = 507
 
 
-_MOVED = (Conflict, "it changed on the host during the call. Try again")
+_MOVED = (Outdated, "it changed on the host during the call. Try again")
 _FULL = (NoSpace, "the disk is full. Free some space and try again")
 _FORBIDDEN = (Denied, "the server's user lacks permission on the host")
 _CAUSES: dict[int | None, tuple[type[Refusal], str]] = {

@@ -14,17 +14,17 @@ from readroom.config import Settings
 from readroom.errors import Refusal
 from readroom.formats.text import rewriting
 from readroom.policy.rules import Rules, policy_for
+from readroom.processes.maintainer import Duty, Maintainer, perform
 from readroom.processes.pool import Pool, usable_cores
 from readroom.processes.queues import Queues
-from readroom.storage.journal import staging
-from readroom.storage.journal.journal import Journal, Retention
-from readroom.storage.journal.versions import Versions
+from readroom.storage.journal.journal import Journal
+from readroom.storage.journal.retention import Limits, Retention
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder, using_state
 from readroom.storage.tree import denials
 from readroom.storage.tree.root import Root
 from readroom.storage.tree.walker import View
-from readroom.telemetry.logs import log, log_failure
+from readroom.telemetry.logs import log
 from readroom.workspace import preload
 from readroom.workspace.context import Shared, Workspace
 from readroom.workspace.conversions import Converter
@@ -60,12 +60,22 @@ class Service:
         )
         self._shared = Shared(
             settings,
-            Journal(root, database, Versions(state.versions), Retention(settings.history_age, settings.history_size)),
+            Journal(root, database, state),
             state.uploads,
             FactCache(),
             Converter(state.conversions),
             Pool(preload.__name__, limits.WALK_MEMORY, calls_at_once=4),
             Pool(rewriting.__name__, limits.WALK_MEMORY, calls_at_once=1),
+        )
+        history_limits = Limits(settings.history_age, settings.history_size) if settings.writable else None
+        self._retention = Retention(self._shared.journal, state, history_limits)
+        self._maintainer = Maintainer(
+            state.maintainer,
+            [
+                Duty("recovery", self._shared.journal.recover, _HOUSEKEEPING_SECONDS),
+                Duty("pruning", self._retention.prune, self._retention.pause),
+                Duty("eviction", self._shared.converter.evict, _HOUSEKEEPING_SECONDS),
+            ],
         )
         self.workspace = lru_cache(maxsize=1024)(self._workspace)
         self._warmed = False
@@ -74,12 +84,16 @@ class Service:
         return Workspace(View(self._root, policy_for(replace(self._rules, scope=caller.paths))), caller, self._shared)
 
     def record_address(self, local_url: str) -> None:
+        """Make this process known as a server of the state: where it listens, and how much history it keeps."""
+        perform(self._retention.declare)
         with contextlib.suppress(Refusal), using_state("record the address"):
             self._state.address.write_text(f"{local_url}\n{self.settings.public_url or local_url}\n")
 
-    def check_health(self) -> None:
+    def check_health(self) -> int:
+        """Raises if nothing can be served. Returns how many changes block their own paths."""
         self._root.check()
         self._database.check()
+        return self._shared.journal.stuck_changes()
 
     def warm_up(self) -> None:
         """Start the children that walk the workspace, once a client shows that it is about to work."""
@@ -87,36 +101,26 @@ class Service:
             self._warmed = True
             asyncio.get_running_loop().run_in_executor(None, self._shared.walkers.warm, usable_cores())
 
-    def _recover(self) -> None:
-        """Clear up after any process that died, this one's predecessor or another worker."""
-        try:
-            staging.remove_abandoned(self._root, self._state.uploads)
-            self._shared.journal.recover()
-        except Refusal as refusal:
-            log(event="warning", message=str(refusal))
-        except Exception as error:
-            log_failure(error)
-
-    def _keep_house(self) -> None:
-        self._recover()
+    def _retire_idle_children(self) -> None:
         self._shared.walkers.retire()
         self._shared.rewriters.retire()
         self._shared.converter.pool.retire()
-        self._shared.converter.evict()
 
     async def _keep_house_for_ever(self) -> None:
         while True:
             await asyncio.sleep(_HOUSEKEEPING_SECONDS)
-            await asyncio.to_thread(self._keep_house)
+            await asyncio.to_thread(self._retire_idle_children)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await asyncio.to_thread(self._recover)
+        await asyncio.to_thread(perform, self._shared.journal.recover)  # So that nothing half made is served.
+        self._maintainer.start()
         housekeeping = asyncio.create_task(self._keep_house_for_ever())
         try:
             yield
         finally:
             housekeeping.cancel()
+            self._maintainer.stop()
             self.close()
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from readroom.storage.state.folder import StateFolder
 from tests.support.postgres import PASSWORD
-from tests.support.server import free_port, run_cli, write_tree
+from tests.support.server import free_port, run_cli
 
 
 @pytest.fixture
@@ -50,15 +50,3 @@ def test_options_in_the_url_are_kept(serve, postgres):
         database.execute("CREATE SCHEMA team")
         serve(READROOM_DATABASE_URL=url + "?options=-csearch_path%3Dteam").person("reader")
         assert database.execute("SELECT name FROM team.tokens").fetchall() == [("reader",)]
-
-
-def test_postgresql_prunes_history_and_its_content(serve, root, postgres, tmp_path):
-    write_tree(root, {"a.txt": "0" * 1000})
-    owner = serve("--writable", "--history-size", "5KB", READROOM_DATABASE_URL=postgres.new_database()).owner
-    results = [owner.call("read_file", path="a.txt")]
-    for digit in "123456789":
-        results.append(owner.call("write_file", path="a.txt", content=digit * 1000, version=results[-1].version))
-    assert results[1].change not in owner.call("get_history").text
-    assert len(list(StateFolder(tmp_path / "state").versions.iterdir())) <= 4
-    owner.call("undo_change", change=results[-1].change)
-    assert (root / "a.txt").read_text() == "8" * 1000

@@ -4,10 +4,12 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-from readroom.errors import Conflict
+from readroom.errors import Outdated
 from readroom.limits import MB
 
 Content = Callable[[], Iterable[bytes]]
+# Another writer's flush may wait for all that is unflushed on the same disk.
+FLUSH_BYTES = 32 * MB
 
 
 def chunks(descriptor: int, offset: int = 0, end: int | None = None) -> Iterator[bytes]:
@@ -31,14 +33,19 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
+def written(descriptor: int, content: Iterable[bytes]) -> Iterator[bytes]:
+    """Write each chunk, and pass it on."""
+    unflushed = 0
+    for chunk in content:
+        write_all(descriptor, chunk)
+        unflushed += len(chunk)
+        if unflushed >= FLUSH_BYTES:
+            os.fsync(descriptor)
+            unflushed = 0
+        yield chunk
+
+
 def write_checked(descriptor: int, content: Iterable[bytes], digest: str | None) -> None:
-    """Write content that must have this digest, and flush it to the disk."""
-
-    def written() -> Iterator[bytes]:
-        for chunk in content:
-            write_all(descriptor, chunk)
-            yield chunk
-
-    if digest_of(written()) != digest:
-        raise Conflict("A file changed on the host while it was being copied. Nothing was changed. Try again.")
-    os.fsync(descriptor)
+    """Write content that must have this digest."""
+    if digest_of(written(descriptor, content)) != digest:
+        raise Outdated("A file changed on the host while it was being copied. Nothing was changed. Try again.")

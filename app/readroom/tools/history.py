@@ -21,9 +21,7 @@ class GetHistory(Arguments):
     cursor: CursorText = None
 
 
-def _moment(call: Call, since: str) -> float:
-    if history.looks_like_id(since):
-        return history.just_after(call.workspace, since)
+def _moment(since: str) -> float:
     try:
         moment = datetime.fromisoformat(since.strip())
     except ValueError:
@@ -37,7 +35,8 @@ def _moment(call: Call, since: str) -> float:
 def _line(record: Record) -> str:
     action = f"undo of {record.undoes}" if record.undoes else record.action
     undone = f" (undone by {record.undone_by})" if record.undone_by else ""
-    return f"change={record.id} {time_text(record.time)} {record.who} {action}: {record.summary}{undone}"
+    expired = " (too old to undo)" if record.expired else ""
+    return f"change={record.id} {time_text(record.time)} {record.who} {action}: {record.summary}{undone}{expired}"
 
 
 @tool(
@@ -49,8 +48,9 @@ def get_history(call: Call, given: GetHistory) -> Reply:
     if given.change:
         record, diff, cursor = history.detail(call.workspace, given.change, given.path, given.cursor)
         return Reply.of("\n".join([_line(record), *diff]), following={"cursor": cursor} if cursor else None)
-    since = _moment(call, given.since) if given.since else 0
-    page, more = history.recent(call.workspace, given.path, since, given.cursor)
+    after = given.since if given.since and history.looks_like_id(given.since) else None
+    since = _moment(given.since) if given.since and not after else 0
+    page, more = history.recent(call.workspace, given.path, since, given.cursor, after=after)
     lines = fitting(map(_line, page))
-    following = {"cursor": page[len(lines) - 1].id} if more or len(lines) < len(page) else None
+    following = {"cursor": history.cursor_after(page[len(lines) - 1])} if more or len(lines) < len(page) else None
     return Reply.of("\n".join(lines), [] if lines else ["no changes"], following)

@@ -1,6 +1,7 @@
 """The tools that change files."""
 
 import base64
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -8,11 +9,13 @@ from pydantic import Field
 from readroom import limits
 from readroom.errors import Refusal
 from readroom.formats.text.edits import Edit
+from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, GlobText, PathText, tool
 from readroom.tools.replies import Reply, fitting, skipped_notes
+from readroom.units import counted, size_text
 from readroom.workspace.changes import moves, undo, writes
-from readroom.workspace.changes.plan import Outcome
+from readroom.workspace.changes.outcomes import Outcome, Replaced, Transferred, Written
 from readroom.workspace.search.shard import SearchQuery
 
 Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
@@ -20,16 +23,50 @@ DryRun = Annotated[bool, Field(description="Only show the diff")]
 _DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has the rest.
 
 
-def _reply(outcome: Outcome) -> Reply:
+def _reply(
+    outcome: Outcome, summary: str, diff: Sequence[str] = (), files: Sequence[str] = (), remarks: Sequence[str] = ()
+) -> Reply:
+    """`files` has a line for each, to show when the diff does not reach them all."""
     budget = _DIFF_BYTES if outcome.change else limits.RESULT_BYTES
-    lines = fitting([outcome.summary, *outcome.diff], budget)
+    lines = fitting([summary, *diff], budget)
     notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
-    if len(lines) <= len(outcome.diff):
-        files = outcome.files if len(outcome.files) > 1 else []
-        lines = fitting([outcome.summary, *files, *outcome.diff], budget)
-        advice = ": get_history with this change has more" if outcome.change else ": narrow path or glob" * bool(files)
-        notes.append(("list of files" if len(lines) <= len(files) else "diff") + " shortened" + advice)
-    return Reply.of("\n".join(lines), notes + skipped_notes(outcome.skipped))
+    if len(lines) <= len(diff):
+        lines = fitting([summary, *files, *diff], budget)
+        note = "list of files shortened" if len(lines) <= len(files) else "diff shortened"
+        if outcome.change:
+            note += ": get_history with this change has more"
+        elif files:
+            note += ": narrow path or glob"
+        notes.append(note)
+    return Reply.of("\n".join(lines), [*notes, *remarks])
+
+
+def _written(outcome: Written) -> Reply:
+    size = size_text(outcome.size)
+    if outcome.change is None:
+        return _reply(outcome, f"{outcome.label} is unchanged.")
+    if outcome.created_at:
+        return _reply(outcome, f"Created {shown(outcome.created_at)} ({size}), which is where {outcome.label} leads.")
+    verb = "Created" if outcome.created else "Appended to" if outcome.appended else "Replaced"
+    return _reply(outcome, f"{verb} {outcome.label} ({size}).")
+
+
+def _replaced(outcome: Replaced) -> Reply:
+    remarks = skipped_notes(outcome.skipped)
+    if not outcome.files:
+        cause = "The replacement equals every match" if outcome.matched else "No matches" + outcome.why_none
+        return _reply(outcome, f"{cause}. Nothing was changed.", remarks=remarks)
+    files = [f"{shown(file.path)} ({counted(file.places, 'replacement')})" for file in outcome.files]
+    diff = [
+        line for name, file in zip(files, outcome.files, strict=True) for line in ("--- " + name, *(file.diff or ()))
+    ]
+    amount = f"{counted(sum(file.places for file in outcome.files), 'replacement')} in {counted(len(files), 'file')}"
+    summary = f"Made {amount}." if outcome.change else f"Dry run: would make {amount}."
+    return _reply(outcome, summary, diff, files if len(files) > 1 else (), remarks)
+
+
+def _transferred(verb: str, outcome: Transferred) -> Reply:
+    return _reply(outcome, f"{verb} {outcome.source} to {outcome.destination}.")
 
 
 class WriteFile(Arguments):
@@ -55,7 +92,7 @@ def write_file(call: Call, given: WriteFile) -> Reply:
             content = base64.b64decode("".join(given.content.split()), validate=True)
         except ValueError:
             raise Refusal("content is not valid base64. Nothing was written.") from None
-    return _reply(writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
+    return _written(writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
 
 
 class OneEdit(Arguments):
@@ -82,7 +119,11 @@ class EditFile(Arguments):
 )
 def edit_file(call: Call, given: EditFile) -> Reply:
     edits = [Edit(**vars(edit)) for edit in given.edits]
-    return _reply(writes.edit(call.workspace, given.path, edits, given.version or None, dry_run=given.dry_run))
+    outcome = writes.edit(call.workspace, given.path, edits, given.version or None, dry_run=given.dry_run)
+    if outcome.path is None:
+        return _reply(outcome, "The edits leave the file as it is. Line ends follow the file.")
+    label = shown(outcome.path)
+    return _reply(outcome, f"Edited {label}." if outcome.change else f"Dry run: {label} was not changed.", outcome.diff)
 
 
 class ReplaceText(Arguments):
@@ -104,7 +145,7 @@ class ReplaceText(Arguments):
 )
 def replace_text(call: Call, given: ReplaceText) -> Reply:
     query = SearchQuery(given.pattern, given.path, given.glob, given.regex, include_ignored=given.include_ignored)
-    return _reply(writes.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
+    return _replaced(writes.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
 
 
 class Transfer(Arguments):
@@ -121,12 +162,12 @@ class Transfer(Arguments):
     idempotent=True,
 )
 def move_file(call: Call, given: Transfer) -> Reply:
-    return _reply(moves.move(call.workspace, given.source, given.destination))
+    return _transferred("Moved", moves.move(call.workspace, given.source, given.destination))
 
 
 @tool(Transfer, Queue.CHANGE, "Copy a file or folder. Never replaces.", writes=True, idempotent=True)
 def copy_file(call: Call, given: Transfer) -> Reply:
-    return _reply(moves.copy(call.workspace, given.source, given.destination))
+    return _transferred("Copied", moves.copy(call.workspace, given.source, given.destination))
 
 
 class DeleteFile(Arguments):
@@ -144,7 +185,10 @@ class DeleteFile(Arguments):
     idempotent=True,
 )
 def delete_file(call: Call, given: DeleteFile) -> Reply:
-    return _reply(moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive))
+    outcome = moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive)
+    if outcome.files is None:
+        return _reply(outcome, f"Deleted {outcome.label}.")
+    return _reply(outcome, f"Deleted {outcome.label} ({counted(outcome.files, 'file')}).")
 
 
 class CreateDirectory(Arguments):
@@ -153,7 +197,8 @@ class CreateDirectory(Arguments):
 
 @tool(CreateDirectory, Queue.CHANGE, "Create a folder and any missing parents.", writes=True, idempotent=True)
 def create_directory(call: Call, given: CreateDirectory) -> Reply:
-    return _reply(moves.create_folder(call.workspace, given.path))
+    outcome = moves.create_folder(call.workspace, given.path)
+    return _reply(outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists.")
 
 
 class UndoChange(Arguments):
@@ -169,4 +214,5 @@ class UndoChange(Arguments):
     idempotent=True,
 )
 def undo_change(call: Call, given: UndoChange) -> Reply:
-    return _reply(undo.undo(call.workspace, given.change))
+    outcome = undo.undo(call.workspace, given.change)
+    return _reply(outcome, outcome.summary)

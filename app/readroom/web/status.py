@@ -8,27 +8,33 @@ from starlette.responses import PlainTextResponse, Response
 from readroom.errors import Denied, Refusal
 from readroom.service import Service
 from readroom.telemetry import metrics
+from readroom.units import counted
 from readroom.web.requests import PRIVATE_HEADERS, Exchange
 
 
 class Health:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._check: asyncio.Future[bool] | None = None
+        self._check: asyncio.Future[tuple[str, int]] | None = None
 
-    def _is_healthy(self) -> bool:
+    def _verdict(self) -> tuple[str, int]:
         try:
-            self._service.check_health()
+            stuck = self._service.check_health()
         except (Refusal, OSError):
-            return False
-        return True
+            return "unavailable", 503
+        if stuck:  # Not 503: a load balancer would then turn away the calls that work, on every replica.
+            return (
+                f"degraded: {counted(stuck, 'change')} could not be rolled back. The log says where.",
+                200,
+            )
+        return "ok", 200
 
     async def answer(self, _request: Request) -> Response:
         # Anyone may ask, so all who ask at once share one check.
         if self._check is None or self._check.done():
-            self._check = asyncio.get_running_loop().run_in_executor(None, self._is_healthy)
-        healthy = await asyncio.shield(self._check)
-        return PlainTextResponse("ok\n" if healthy else "unavailable\n", 200 if healthy else 503, PRIVATE_HEADERS)
+            self._check = asyncio.get_running_loop().run_in_executor(None, self._verdict)
+        text, status = await asyncio.shield(self._check)
+        return PlainTextResponse(text + "\n", status, PRIVATE_HEADERS)
 
 
 async def report_metrics(exchange: Exchange) -> Response:

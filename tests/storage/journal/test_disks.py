@@ -207,7 +207,7 @@ def test_what_the_servers_user_may_not_do_changes_nothing(unprivileged, root):
     before = snapshot(root)
     assert "d/locked is read-only" in owner.refusal("delete_file", path="d", recursive=True)
     assert "permission" in owner.refusal("delete_file", path="e", recursive=True)
-    assert "permission" in owner.refusal("move_file", source="d/locked/a.txt", destination="new/a.txt")
+    assert "d/locked is read-only" in owner.refusal("move_file", source="d/locked/a.txt", destination="new/a.txt")
     assert "permission" in owner.refusal("write_file", path="d/locked/new.txt", content="x")
     assert snapshot(root) == before
     owner.call("undo_change", change=owner.call("copy_file", source="d", destination="copy").change)

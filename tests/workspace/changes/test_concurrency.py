@@ -1,13 +1,9 @@
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
-import psutil
 import pytest
 
-from readroom.limits import MB
-from tests.support.server import Server, snapshot, wait_for, write_tree
+from tests.support.server import Server, write_tree
 
 CLIENTS = 8
 
@@ -72,26 +68,3 @@ def test_of_writers_that_hold_one_version_exactly_one_wins(workers, exists):
         won = at_once(workers, work)
         assert won.count(True) == 1
         assert (workers.root / path).read_text() == str(won.index(True))
-
-
-@pytest.mark.skipif(not psutil.LINUX, reason="needs a count of the bytes that a process has read")
-@pytest.mark.parametrize("already_stored", [False, True])
-def test_what_the_host_writes_during_a_change_is_kept(serve, root, already_stored):
-    server = serve("--writable")
-    data = b"x" * 16 * MB
-    # A folder is read in name order and deleted in reverse, so c.txt is gone by the time b.txt is reached.
-    write_tree(root, {"d/a.txt": "a", "d/b.txt": "b", "d/c.txt": data})
-    if already_stored:
-        server.owner.call("undo_change", change=server.owner.call("delete_file", path="d", recursive=True).change)
-    else:
-        server.owner.call("get_history")
-    process = psutil.Process(server.process.pid)
-    read = process.io_counters().read_chars
-    with closing(sqlite3.connect(server.state / "database.readroom")) as database, ThreadPoolExecutor(1) as thread:
-        database.execute("BEGIN IMMEDIATE")  # Holds the server between planning the change and making it.
-        refusal = thread.submit(server.owner.refusal, "delete_file", path="d", recursive=True)
-        wait_for(lambda: process.io_counters().read_chars - read >= len(data))
-        expected = snapshot(write_tree(root, {"d/b.txt": "saved from an editor"}))
-        database.rollback()
-        assert "changed on the host" in refusal.result()
-    assert snapshot(root) == expected

@@ -1,12 +1,10 @@
 import os
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 
-from readroom.limits import KB, MB
-from tests.support.server import run_cli, snapshot, wait_for, write_tree
+from readroom.limits import MB
+from tests.support.server import snapshot, write_tree
 
 
 @pytest.fixture
@@ -52,7 +50,7 @@ def test_history_tells_who_did_what_newest_first(server, owner, name):
         f"history-writer edit: changed {path}",
         f"owner write: created {path}",
     ]
-    assert listed(owner, path=f"{name}/b.txt") == changes[:3:-1]
+    assert listed(owner, path=f"{name}/b.txt") == changes[::-1]
     assert owner.call("get_history", change=changes[1]).text.endswith("@@ -1,1 +1,1 @@\n-one\n+two")
     assert owner.call("get_history", change=changes[2]).text.endswith("\n+more")
 
@@ -224,56 +222,19 @@ def test_an_append_to_a_large_log_stores_only_what_is_appended(serve, root):
     assert stored_bytes(server) == len("one more\n")
 
 
-def test_pruning_by_size_keeps_the_newest_change_whatever_its_size(serve, root):
-    server = serve("--writable", "--history-size", "25KB")
-    owner = server.owner
-    files = {f"{number}.txt": str(number) * 10 * KB for number in range(5)} | {"big.txt": "x" * 100 * KB}
-    write_tree(root, files)
-    changes = [owner.call("delete_file", path=f"{number}.txt").change for number in range(5)]
-    assert (listed(owner), stored_bytes(server)) == (changes[:2:-1], 20 * KB)
-    assert "pruned" in owner.refusal("undo_change", change=changes[0])
-    big = owner.call("delete_file", path="big.txt").change
-    assert (listed(owner), stored_bytes(server)) == ([big], 100 * KB)
-    undo = owner.call("undo_change", change=big).change
-    assert (root / "big.txt").read_text() == files["big.txt"]
-    owner.call("undo_change", change=undo)
-    assert not (root / "big.txt").exists()
-
-
-def test_pruning_by_age_keeps_the_newest_change_and_the_content_that_it_shares(serve, root):
+@pytest.mark.parametrize(("tool", "store"), [("delete_file", "deleted"), ("replace_text", "versions")])
+def test_stored_content_that_is_missing_or_damaged_is_never_restored(serve, root, tool, store):
     server = serve("--writable")
-    write_tree(root, {"a.txt": "same", "b.txt": "other", "c.txt": "same"})
-    changes = [server.owner.call("delete_file", path=path).change for path in ("a.txt", "b.txt", "c.txt")]
-    assert listed(server.owner) == changes[::-1]
-    server.stop()
-    server = serve("--writable", "--history-age", "0.001s")
-    wait_for(lambda: listed(server.owner) == changes[-1:])
-    assert stored_bytes(server) == len("same")
-    server.owner.call("undo_change", change=changes[-1])
-    assert (root / "c.txt").read_text() == "same"
-
-
-def test_stored_content_that_is_missing_or_damaged_is_never_restored(serve, root):
-    server = serve("--writable")
-    write_tree(root, {"d/a.txt": "precious"})
-    change = server.owner.call("delete_file", path="d", recursive=True).change
-    (stored,) = (server.state / "versions.readroom").iterdir()
+    write_tree(root, {"a.txt": "precious"})
+    arguments = {"pattern": "precious", "replacement": "new"} if tool == "replace_text" else {}
+    change = server.owner.call(tool, path="a.txt", **arguments).change
+    before = snapshot(root)
+    (stored,) = (file for file in (server.state / f"{store}.readroom").iterdir() if file.read_text() == "precious")
     stored.write_text("damaged")
     assert "damaged" in server.owner.refusal("undo_change", change=change)
     stored.unlink()
     assert "missing" in server.owner.refusal("undo_change", change=change)
-    assert snapshot(root) == {}
-
-
-def test_state_of_a_newer_format_is_refused(serve, root):
-    server = serve("--writable")
-    server.stop()
-    with closing(sqlite3.connect(server.state / "database.readroom")) as database, database:
-        assert database.execute("SELECT value FROM facts WHERE name = 'format_version'").fetchall() == [("1",)]
-        database.execute("UPDATE facts SET value = '2' WHERE name = 'format_version'")
-    done = run_cli("serve", root, "--state-dir", server.state, "--port", 0)
-    assert done.returncode != 0
-    assert "format version 2" in done.stderr and "Traceback" not in done.stderr
+    assert snapshot(root) == before
 
 
 def test_a_path_and_a_limited_token_find_their_changes_far_back(serve):

@@ -1,275 +1,227 @@
-"""Carrying out the steps of a change, and taking back whichever of them took effect."""
+"""The quick half of a change, under the lock: putting what was prepared in its place."""
 
 import contextlib
 import errno
 import os
-import stat
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
+from pathlib import Path
 
-from readroom.errors import Conflict
+from readroom.errors import Outdated
 from readroom.names import shown
-from readroom.policy.rules import OWN_MARK
 from readroom.storage import streams
-from readroom.storage.journal.steps import LENGTH, State, Step, observe, same, signature
+from readroom.storage.journal import attributes, overwriting, syscalls, trees
+from readroom.storage.journal.paths import GONE, WRITE_FLAGS, folder_of, opened, opened_folder, parent_of
+from readroom.storage.journal.staging import scratch_name
+from readroom.storage.journal.steps import LENGTH, Signature, State, Step, changed_on_host, signature
+from readroom.storage.journal.syscalls import Lease, Name, rename_without_replacing, status_of
 from readroom.storage.journal.versions import Versions
-from readroom.storage.tree.root import FILE_FLAGS, FOLDER_FLAGS, Root
-from readroom.storage.tree.walker import FILE, FOLDER, LINK
+from readroom.storage.tree.root import FOLDER_FLAGS, Root
+from readroom.storage.tree.walker import FILE, FOLDER, LINK, kind_of
 
-NEW_FILE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-_WRITE_FLAGS = FILE_FLAGS | os.O_RDWR
-GONE = (FileNotFoundError, NotADirectoryError)
+_LATE_WRITER_SECONDS = 1
 
 
-@contextlib.contextmanager
-def _closing(descriptor: int) -> Iterator[int]:
+def _held_open(path: str) -> Outdated:
+    return Outdated(
+        f"A program on the host has {shown(path)} open for writing, and what it writes next would be lost. "
+        "Nothing was changed. Append to the file instead, or try again when the program has closed it."
+    )
+
+
+def _park(source: Name, parked: Name) -> None:
     try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+        rename_without_replacing(source, parked)
+    except OSError as error:
+        # An overlay file system, like a container's own, cannot rename a folder that came with its image.
+        if error.errno != errno.EXDEV or kind_of(os.lstat(source[1], dir_fd=source[0])) != FOLDER:
+            raise
+        os.mkdir(parked[1], 0o700, dir_fd=parked[0])
+        with opened(source, FOLDER_FLAGS) as old, opened(parked, FOLDER_FLAGS) as new:
+            for name in os.listdir(old):
+                _park((old, name), (new, name))
+        os.rmdir(source[1], dir_fd=source[0])
 
 
-def opened_folder(root: Root, path: str) -> contextlib.AbstractContextManager[int]:
-    if not root.serves(path):
-        raise FileNotFoundError(errno.ENOENT, "No such folder")
-    return _closing(root.open_path(path))
-
-
-@contextlib.contextmanager
-def parent_of(root: Root, path: str) -> Iterator[tuple[int, str]]:
-    folder, _, name = path.rpartition("/")
-    with opened_folder(root, folder) as descriptor:
-        yield descriptor, name
-
-
-@contextlib.contextmanager
-def _opened(root: Root, path: str, flags: int) -> Iterator[int]:
-    with parent_of(root, path) as (folder, name), _closing(os.open(name, flags, dir_fd=folder)) as descriptor:
-        yield descriptor
-
-
-def content_at(root: Root, path: str, offset: int = 0) -> streams.Content:
-    def content() -> Iterator[bytes]:
-        with _opened(root, path, FILE_FLAGS) as descriptor:
-            yield from streams.chunks(descriptor, offset)
-
-    return content
-
-
-def changed_on_host(path: str) -> Conflict:
-    return Conflict(f"{shown(path)} changed on the host during the call. Nothing was changed. Try again.")
-
-
-def _status(folder: int, name: str) -> os.stat_result | None:
-    try:
-        return os.stat(name, dir_fd=folder, follow_symlinks=False)
-    except FileNotFoundError:
-        return None
-
-
-def _linked(folder: int, name: str, new_folder: int, new_name: str) -> bool:
-    with contextlib.suppress(OSError):
-        # In a sticky folder, a link to another user's file can be made but never removed.
-        if not os.fstat(new_folder).st_mode & stat.S_ISVTX or os.lstat(name, dir_fd=folder).st_uid == os.geteuid():
-            os.link(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder, follow_symlinks=False)
-            return True
-    return False
-
-
-def _rename_without_replacing(folder: int, name: str, new_folder: int, new_name: str) -> None:
-    if _linked(folder, name, new_folder, new_name):
-        os.unlink(name, dir_fd=folder)
-    # Folders cannot be linked, nor files on some file systems, and there only a look first can guard the name.
-    elif _status(new_folder, new_name):
-        raise FileExistsError(errno.EEXIST, "File exists")
+def set_length(descriptor: int, state: State, versions: Versions) -> None:
+    """The descriptor is open for appending."""
+    if state.digest:
+        streams.write_checked(descriptor, versions.read(state.digest), state.digest)
     else:
-        os.rename(name, new_name, src_dir_fd=folder, dst_dir_fd=new_folder)
+        os.ftruncate(descriptor, state.size)
+    os.fsync(descriptor)
 
 
-def _give_attributes(descriptor: int, state: State) -> bool:
-    """False if the owner could not be set."""
-    status, owned = os.fstat(descriptor), True
-    if state.uid is not None and state.gid is not None and (state.uid, state.gid) != (status.st_uid, status.st_gid):
-        try:
-            os.fchown(descriptor, state.uid, state.gid)
-        except OSError:
-            owned = False
-    if state.mode is not None:
-        with contextlib.suppress(PermissionError):  # Some file systems have no modes.
-            os.fchmod(descriptor, state.mode)
-    return owned
+def finish_folder(name: Name, state: State) -> None:
+    with opened(name, FOLDER_FLAGS) as descriptor:
+        attributes.give_mode(descriptor, state.mode, owned=attributes.give_owner(descriptor, state.uid, state.gid))
+        attributes.give_time(descriptor, state.mtime_ns)
 
 
-def _give_time(descriptor: int, state: State) -> None:
-    if state.mtime_ns is not None:
-        with contextlib.suppress(PermissionError):  # Only the owner may.
-            os.utime(descriptor, ns=(state.mtime_ns, state.mtime_ns))
-
-
-def _copy_extended_attributes(source: int, target: int) -> None:
-    """Access control lists are among them."""
-    with contextlib.suppress(OSError, AttributeError):  # Not every file system has them, nor Python on macOS.
-        for name in os.listxattr(source):
-            if name != "security.capability":
-                with contextlib.suppress(OSError):
-                    os.setxattr(target, name, os.getxattr(source, name))
+def flush_folders(root: Root, versions: Versions, steps: list[Step]) -> None:
+    for path in {folder_of(path) for step in steps if step.kind != LENGTH for path in step.paths}:
+        with contextlib.suppress(*GONE), opened_folder(root, path) as descriptor:
+            os.fsync(descriptor)
+    for kept in {folder_of(step.kept) for step in steps if step.kept}:
+        with contextlib.suppress(*GONE), versions.among_deleted(kept) as name, opened(name, FOLDER_FLAGS) as folder:
+            os.fsync(folder)
 
 
 class Disk:
-    def __init__(
-        self, root: Root, versions: Versions, change_id: str, before_overwriting: Callable[[Step], None]
-    ) -> None:
+    def __init__(self, root: Root, versions: Versions, markers: Path, change_id: str) -> None:
+        self.overwritten: Signature | None = None
         self._root = root
         self._versions = versions
+        self._markers = markers
         self._change_id = change_id
-        self._before_overwriting = before_overwriting
+        self._swapped: list[tuple[Step, State, Signature]] = []  # With the file that was left at the staged path.
 
-    def _temporary(self, step: Step) -> str:
-        return f"{OWN_MARK}-{self._change_id}-{step.position}"
+    def verify(self, steps: list[Step]) -> None:
+        """That nothing has come between the plan and the lock."""
+        for step in steps:
+            is_new = step.before is None and not step.respelled
+            if step.seen or is_new:
+                status = None
+                with contextlib.suppress(*GONE), parent_of(self._root, step.path) as name:
+                    status = status_of(name)
+                if (signature(status) if status else None) != step.seen:
+                    raise changed_on_host(step.path)
+            if step.surveyed:
+                with parent_of(self._root, source := step.moved_from or step.path) as name:
+                    # The files of a tree that was copied are looked at last of all, when it has been parked.
+                    items = [item for item in step.surveyed if item.kind == FOLDER or not step.parked]
+                    if not trees.is_unchanged(name, items):
+                        raise changed_on_host(source)
 
     def apply(self, steps: list[Step]) -> None:
-        """Write all new content beside its target first, so that a full disk is met before anything has changed."""
-        folders = [step for step in steps if step.kind == FOLDER and step.after and step.moved_from is None]
-        for step in folders:
-            with parent_of(self._root, step.path) as (folder, name):
-                os.mkdir(name, 0o700 if step.after and step.after.mode is not None else 0o777, dir_fd=folder)
-        staged = [self._stage(step) for step in steps]
-        for step, is_staged in zip(steps, staged, strict=True):
-            self._commit(step, is_staged)
-        for step in reversed(folders):
-            with _opened(self._root, step.path, FOLDER_FLAGS) as descriptor:
-                _give_attributes(descriptor, step.after or State(FOLDER))
-                _give_time(descriptor, step.after or State(FOLDER))
-        paths = [path for step in steps if step.kind != LENGTH for path in (step.path, step.moved_from) if path]
-        for path in {path.rpartition("/")[0] for path in paths}:
-            with contextlib.suppress(*GONE), opened_folder(self._root, path) as descriptor:
-                os.fsync(descriptor)
-
-    def _stage(self, step: Step) -> bool:
-        """False if there is nothing to stage, or the file can only be overwritten in place."""
-        if step.after is None or step.kind != FILE or step.content is None or step.in_place:
-            return False
-        with parent_of(self._root, step.path) as (folder, name):
-            temporary = self._temporary(step)
-            linked = self._link_upload(step, folder, temporary)
-            try:
-                mode = 0o666 if step.after.mode is None else 0o600
-                descriptor = os.open(temporary, _WRITE_FLAGS if linked else NEW_FILE_FLAGS, mode, dir_fd=folder)
-            except OSError as error:
-                if step.before is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    raise
-                return False
-            with _closing(descriptor):
-                if not _give_attributes(descriptor, step.after) and step.before:
-                    os.unlink(temporary, dir_fd=folder)
-                    return False
-                if step.before:
-                    with _closing(os.open(name, FILE_FLAGS, dir_fd=folder)) as old:
-                        _copy_extended_attributes(old, descriptor)
-                if linked:
-                    os.fsync(descriptor)
-                else:
-                    streams.write_checked(descriptor, step.content(), step.after.digest)
-                _give_time(descriptor, step.after)
-        return True
-
-    def _link_upload(self, step: Step, folder: int, temporary: str) -> bool:
-        """Saves copying an upload, where the file system allows."""
-        if step.uploaded is not None:
-            with contextlib.suppress(OSError), parent_of(self._root, step.uploaded) as (source, name):
-                os.link(name, temporary, src_dir_fd=source, dst_dir_fd=folder, follow_symlinks=False)
-                return True
-        return False
-
-    def _commit(self, step: Step, is_staged: bool) -> None:
-        with parent_of(self._root, step.path) as (folder, name):
-            # Programs on the host take no lock. This leaves them the microseconds until the next call.
-            if step.seen and step.kind != FOLDER and signature(os.lstat(name, dir_fd=folder)) != step.seen:
-                raise changed_on_host(step.path)
-            if step.moved_from is not None:
-                with parent_of(self._root, step.moved_from) as source:
-                    _rename_without_replacing(*source, folder, name)
-            elif step.after is None:
-                (os.rmdir if step.kind == FOLDER else os.unlink)(name, dir_fd=folder)
-            elif step.kind == LINK:
-                os.symlink(step.after.target or "", name, dir_fd=folder)
-            elif step.kind == LENGTH:
-                self._set_length(step.path, step.after)
-            elif step.kind == FILE and step.before is None:
-                _rename_without_replacing(folder, self._temporary(step), folder, name)
-            elif step.kind == FILE and not (is_staged and self._swap(folder, self._temporary(step), name)):
-                self._overwrite(step, step.after)
-
-    def _swap(self, folder: int, temporary: str, name: str) -> bool:
-        try:
-            os.rename(temporary, name, src_dir_fd=folder, dst_dir_fd=folder)
-        except OSError as error:
-            if error.errno != errno.EBUSY:  # The file is a mount point.
-                raise
-            os.unlink(temporary, dir_fd=folder)
-            return False
-        return True
-
-    def _overwrite(self, step: Step, after: State) -> None:
-        with _opened(self._root, step.path, _WRITE_FLAGS) as descriptor:
-            if os.fstat(descriptor).st_nlink > 1:
-                raise Conflict(
-                    f"{shown(step.path)} cannot be replaced here, and overwriting it would alter its hard links."
-                )
-            self._before_overwriting(step)
-            streams.write_checked(descriptor, step.content() if step.content else (), after.digest)
-            os.ftruncate(descriptor, after.size)
-            os.fsync(descriptor)
-
-    def _set_length(self, path: str, state: State) -> None:
-        with _opened(self._root, path, _WRITE_FLAGS | os.O_APPEND) as descriptor:
-            if state.digest:
-                streams.write_checked(descriptor, self._versions.read(state.digest), state.digest)
-            else:
-                os.ftruncate(descriptor, state.size)
-                os.fsync(descriptor)
-
-    def roll_back(self, steps: list[Step]) -> None:
-        """Goes by what is on the disk, so it also serves after a crash, and can itself be interrupted."""
         for step in steps:
-            if step.kind == FILE:
-                with contextlib.suppress(*GONE), parent_of(self._root, step.path) as (folder, _):
-                    if _status(folder, self._temporary(step)):
-                        os.unlink(self._temporary(step), dir_fd=folder)
+            with parent_of(self._root, step.path) as name:
+                self._apply(step, name)
         for step in reversed(steps):
-            with contextlib.suppress(*GONE):
-                self._take_back(step)
+            if step.is_plain_folder and step.after and step.after.mode is not None:
+                with parent_of(self._root, step.path) as name:
+                    finish_folder(name, step.after)
+        flush_folders(self._root, self._versions, steps)
 
-    def _take_back(self, step: Step) -> None:
-        needed = (step.before, step.after) if step.kind == LENGTH else (step.before,)
-        if any(state and state.digest and not self._versions.has(state.digest) for state in needed):
-            return  # The change was cut off while storing, before it touched the workspace.
-        if step.kind == LENGTH and step.before and step.after:
-            self._take_back_length(step.path, step.before, step.after)
-            return
-        with parent_of(self._root, step.path) as (folder, name):
-            if step.moved_from is not None:
-                with parent_of(self._root, step.moved_from) as source:
-                    old, new = _status(*source), _status(folder, name)
-                if old and new and os.path.samestat(old, new):
-                    os.unlink(name, dir_fd=folder)
-                took_effect = bool(new and not old)
+    def _apply(self, step: Step, name: Name) -> None:
+        folder, last = name
+        if step.moved_from is not None:
+            self._move(step, step.moved_from, name)
+        elif step.after is None and step.kept:
+            self._set_aside(step, step.kept, name)
+        elif step.after is None:
+            os.rmdir(last, dir_fd=folder)
+        elif step.kind == LENGTH:
+            self._set_length(step, step.after, name)
+        elif step.before and step.in_place:
+            self._overwrite(step, step.before, step.after, name)
+        elif step.before and step.staged:
+            with parent_of(self._root, step.staged) as staged:
+                self._swap(step, step.before, step.after, staged, name)
+        elif step.staged or step.kept:
+            self._bring(step, name)
+        elif step.kind == LINK:
+            os.symlink(step.after.target or "", last, dir_fd=folder)
+        else:
+            os.mkdir(last, 0o777 if step.after.mode is None else 0o700, dir_fd=folder)
+
+    def _scratch(self, step: Step) -> Name:
+        return scratch_name(self._markers, self._change_id, step.position)
+
+    def _bring(self, step: Step, name: Name) -> None:
+        if step.staged:
+            with parent_of(self._root, step.staged) as staged:
+                rename_without_replacing(staged, name)
+        if step.kept:
+            with self._versions.among_deleted(step.kept) as kept:
+                rename_without_replacing(kept, self._scratch(step) if step.staged else name)
+
+    def _park(self, step: Step, parked_path: str, source: Name) -> None:
+        with parent_of(self._root, parked_path) as parked:
+            _park(source, parked)
+            # Out of the host's reach now, so what has not changed yet is in the copy.
+            if not trees.is_unchanged(parked, [item for item in step.surveyed if item.kind == FILE]):
+                raise changed_on_host(step.moved_from or step.path)
+
+    def _set_aside(self, step: Step, kept_path: str, name: Name) -> None:
+        with self._versions.among_deleted(kept_path) as kept:
+            if step.parked:
+                rename_without_replacing(self._scratch(step), kept)
+                self._park(step, step.parked, name)
             else:
-                now, _ = observe(folder, name)
-                took_effect = not same(now, step.before) and (same(now, step.after) or bool(step.in_place and now))
-        if took_effect:
-            try:
-                self.apply([step.inverse(self._versions)])
-            except OSError as error:
-                if error.errno != errno.ENOTEMPTY:  # Someone on the host has started to use the new folder.
-                    raise
+                rename_without_replacing(name, kept)
 
-    def _take_back_length(self, path: str, before: State, after: State) -> None:
-        shorter, longer = sorted((before, after), key=lambda state: state.size)
-        with parent_of(self._root, path) as (folder, name):
-            size = os.lstat(name, dir_fd=folder).st_size
-        if size != before.size and shorter.size <= size <= longer.size:
-            ending = b"".join(content_at(self._root, path, shorter.size)())
-            if b"".join(self._versions.read(longer.digest or "")).startswith(ending):
-                self._set_length(path, shorter)
-                if before is longer:
-                    self._set_length(path, longer)
+    def _move(self, step: Step, source_path: str, name: Name) -> None:
+        with parent_of(self._root, source_path) as source:
+            if step.parked is None:
+                rename_without_replacing(source, name)
+                return
+            self._park(step, step.parked, source)
+        with parent_of(self._root, step.staged or step.parked) as hidden:
+            rename_without_replacing(hidden, name)
+
+    @contextlib.contextmanager
+    def _leased(self, step: Step, name: Name) -> Iterator[Lease]:
+        with opened(name) as descriptor, Lease(descriptor) as lease:
+            if lease.has_writers:
+                raise _held_open(step.path)
+            if signature(os.fstat(descriptor)) != step.seen:
+                raise changed_on_host(step.path)
+            yield lease
+
+    def _swap(self, step: Step, before: State, after: State, staged: Name, name: Name) -> None:
+        """Programs on the host take no lock. An exchange shows afterwards whether one of them came between."""
+        new = signature(os.lstat(staged[1], dir_fd=staged[0]))
+        with self._leased(step, name) as lease:
+            if not syscalls.exchange(staged, name):
+                syscalls.rename(staged, name)
+                return
+            old = signature(os.lstat(staged[1], dir_fd=staged[0]))
+            if old != step.seen or lease.is_broken():
+                syscalls.exchange(staged, name)
+                self._swapped.append((step, after, new))
+                raise changed_on_host(step.path)
+            self._swapped.append((step, before, old))
+
+    def _overwrite(self, step: Step, before: State, after: State, name: Name) -> None:
+        with self._leased(step, name):
+            pass  # Opening the file for writing would break our own lease.
+        with opened(name, WRITE_FLAGS) as descriptor:
+            if signature(os.fstat(descriptor)) != step.seen:
+                raise changed_on_host(step.path)
+            overwriting.overwrite(descriptor, before.size, self._versions.name_of(after.digest or ""))
+            if (status := os.fstat(descriptor)).st_size == after.size:
+                self.overwritten = signature(status)
+
+    def _set_length(self, step: Step, after: State, name: Name) -> None:
+        with opened(name, WRITE_FLAGS | os.O_APPEND) as descriptor:
+            if step.seen and signature(os.fstat(descriptor)) != step.seen:
+                raise changed_on_host(step.path)
+            set_length(descriptor, after, self._versions)
+
+    def rescue_late_writes(self) -> None:
+        """A program that had found a file just as it was swapped out writes to the one that is about to go."""
+        for step, state, left in self._swapped:
+            with contextlib.suppress(OSError), parent_of(self._root, step.staged or "") as staged:
+                self._rescue(step.path, staged, state, left)
+
+    def _rescue(self, path: str, staged: Name, state: State, left: Signature) -> None:
+        with opened(staged) as old:
+            deadline = time.monotonic() + _LATE_WRITER_SECONDS
+            while _has_writers(old) and time.monotonic() < deadline:
+                time.sleep(0.002)
+            status = os.fstat(old)
+            if signature(status) == left or status.st_ino != left[0] or status.st_nlink > 1:
+                return
+            with parent_of(self._root, path) as name:
+                if streams.digest_of(streams.chunks(old, 0, state.size)) != state.digest:
+                    syscalls.rename(staged, name)  # It saved the whole file, and did so after us.
+                    return
+                with opened(name, WRITE_FLAGS | os.O_APPEND) as new:
+                    for chunk in streams.chunks(old, state.size):
+                        streams.write_all(new, chunk)
+
+
+def _has_writers(descriptor: int) -> bool:
+    with Lease(descriptor) as lease:
+        return lease.has_writers

@@ -4,13 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, exists, func, or_, select
 
+from readroom.names import joined
+from readroom.storage.journal.paths import is_within
 from readroom.storage.journal.steps import State, Step
+from readroom.storage.journal.trees import Manifest
 from readroom.storage.state.schema import changes, steps
 
-PENDING, DONE, DROPPED = "pending", "done", "dropped"
+# A stuck change could not be rolled back. An expiring one is losing its content, and an expired one has lost it.
+PENDING, STUCK, DONE, EXPIRING, EXPIRED = "pending", "stuck", "done", "expiring", "expired"
+MADE = (DONE, EXPIRING, EXPIRED)
 _BATCH = 64
 _FEW_STEPS = 50
 _LOOKED_THROUGH = 500
@@ -24,17 +30,51 @@ class Change:
     who: str
     action: str
     undoes: str | None
+    status: str
     steps: list[Step]
+
+
+def _stored(state: State | None) -> dict[str, object] | None:
+    return state and {name: value for name, value in state._asdict().items() if value is not None}
+
+
+def row_of(step: Step) -> dict[str, object]:
+    kept, _, kept_below = (step.kept or "").partition("/")
+    paths = {"path": step.path, "moved_from": step.moved_from, "staged": step.staged, "parked": step.parked}
+    return {
+        **{name: path and os.fsencode(path) for name, path in paths.items()},
+        "position": step.position,
+        "before": _stored(step.before),
+        "after": _stored(step.after),
+        "before_digest": step.before and step.before.digest,
+        "after_digest": step.after and step.after.digest,
+        "in_place": step.in_place,
+        "manifest": step.manifest and step.manifest.packed,
+        "kept": kept or None,
+        "kept_below": os.fsencode(kept_below) or None,
+    }
+
+
+def _step_of(row: Sequence[Any]) -> Step:
+    _, position, path, moved_from, before, after, _, _, in_place, manifest, kept, kept_below, staged, parked = row
+    return Step(
+        os.fsdecode(path),
+        before and State(**before),
+        after and State(**after),
+        moved_from and os.fsdecode(moved_from),
+        in_place,
+        position,
+        manifest and Manifest(manifest),
+        joined(kept, os.fsdecode(kept_below)) if kept_below else kept,
+        staged and os.fsdecode(staged),
+        parked and os.fsdecode(parked),
+    )
 
 
 def _steps(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, list[Step]]:
     by_number = defaultdict(list)
-    query = select(steps).where(*conditions).order_by(steps.c.number, steps.c.position)
-    for number, position, path, moved_from, before, after, _, _, in_place in connection.execute(query):
-        states = before and State(**before), after and State(**after)
-        by_number[number].append(
-            Step(os.fsdecode(path), *states, moved_from and os.fsdecode(moved_from), in_place, position)
-        )
+    for row in connection.execute(select(steps).where(*conditions).order_by(steps.c.number, steps.c.position)):
+        by_number[row[0]].append(_step_of(row))
     return by_number
 
 
@@ -44,16 +84,17 @@ def load(connection: Connection, *conditions: ColumnElement[bool], limit: int | 
     numbers = [row.number for row in rows]
     first_steps = _steps(connection, steps.c.number.in_(numbers), steps.c.position < _FEW_STEPS) if rows else {}
     for row in rows:
-        found = first_steps.get(row.number, [])
+        found = first_steps.pop(row.number, [])
         if len(found) == _FEW_STEPS:
             found = _steps(connection, steps.c.number == row.number)[row.number]
-        yield Change(row.number, row.id, row.time, row.who, row.action, row.undoes, found)
+        yield Change(row.number, row.id, row.time, row.who, row.action, row.undoes, row.status, found)
 
 
 def by_id(connection: Connection, change_id: str) -> Change | None:
     if not change_id.isalnum():
         return None
-    return next(load(connection, changes.c.id == change_id, changes.c.status == DONE), None)
+    found = next(load(connection, changes.c.id == change_id), None)
+    return found if found and found.status in MADE else None
 
 
 def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
@@ -62,7 +103,7 @@ def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
     while change_ids:
         query = select(changes.c.undoes, changes.c.id, changes.c.status).where(changes.c.undoes.in_(change_ids))
         rows = connection.execute(query.order_by(changes.c.number))
-        links.append({row.undoes: row.id for row in rows if row.status == DONE})
+        links.append({row.undoes: row.id for row in rows if row.status in MADE})
         change_ids = list(links[-1].values())
     undone: dict[str, str] = {}
     for link in reversed(links):
@@ -70,28 +111,43 @@ def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
     return undone
 
 
+def _used(connection: Connection, column: Column[str], names: list[str]) -> set[str]:
+    needs_content = exists().where(changes.c.number == steps.c.number, changes.c.status.not_in([EXPIRING, EXPIRED]))
+    return set(connection.scalars(select(column).where(column.in_(names), needs_content).distinct()))
+
+
+def unused_digests(connection: Connection, names: list[str]) -> set[str]:
+    used = _used(connection, steps.c.before_digest, names) | _used(connection, steps.c.after_digest, names)
+    return set(names) - used
+
+
+def unused_deleted(connection: Connection, names: list[str]) -> set[str]:
+    return set(names) - _used(connection, steps.c.kept, names)
+
+
+def path_and_above(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
 def _touching(path: str) -> ColumnElement[bool]:
     """Steps on this path, on what is below it, or on a folder above it."""
-    encoded = os.fsencode(path)
-    above = [encoded[:at] for at, byte in enumerate(encoded) if byte == ord("/")]
+    encoded, above = os.fsencode(path), list(map(os.fsencode, path_and_above(path)))
     tests = [
         test
         for column in (steps.c.path, steps.c.moved_from)
-        for test in (column.in_([encoded, *above]), (column >= encoded + b"/") & (column < encoded + b"0"))
+        for test in (column.in_(above), (column >= encoded + b"/") & (column < encoded + b"0"))
     ]
     return or_(*tests)
 
 
 def touches(step: Step, path: str) -> bool:
-    return not path or any(
-        (own + "/").startswith(path + "/") or (step.moved_from is not None and path.startswith(own + "/"))
-        for own in (step.path, step.moved_from)
-        if own
-    )
+    return any(is_within(own, path) or (step.moved_from is not None and is_within(path, own)) for own in step.paths)
 
 
 def newest_first(
-    connection: Connection, paths: Sequence[str], *, before: int | None = None, since: float = 0
+    connection: Connection, paths: Sequence[str], *, before: int | None = None, after: int = 0, since: float = 0
 ) -> Iterator[Change]:
     """The changes that may touch one of `paths`, or all of them if there are none."""
     before = before or (connection.scalar(select(func.max(changes.c.number))) or 0) + 1
@@ -104,13 +160,15 @@ def newest_first(
             [changes.c.number < earliest, changes.c.number.in_(select(steps.c.number).where(touching))],
         ]
     # Written as "not the others", or SQLite would use the index on status and then sort every change.
-    done = changes.c.status.not_in([PENDING, DROPPED])
+    wanted: list[ColumnElement[bool]] = [changes.c.status.not_in([PENDING, STUCK])]
+    if after:
+        wanted.append(changes.c.number > after)
+    if since:  # Times need not rise with numbers: a clock can be wrong.
+        wanted.append(changes.c.time >= since)
     for conditions in stretches:
         count = _BATCH
         while count == _BATCH:
             count = 0
-            for change in load(connection, done, changes.c.number < before, *conditions, limit=_BATCH):
-                if change.time < since:
-                    return
+            for change in load(connection, *wanted, changes.c.number < before, *conditions, limit=_BATCH):
                 yield change
                 before, count = change.number, count + 1

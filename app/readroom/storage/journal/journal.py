@@ -1,186 +1,250 @@
 """The one way in which the workspace changes.
 
-Under the lock: record the steps as pending, store what they replace, carry them out, mark them done. A change
-that is not marked done, for whatever reason, is rolled back by the next holder of the lock.
+A change is prepared, then under the lock recorded as pending, carried out, and marked done. A change that is not
+marked done, for whatever reason, is rolled back by the next holder of the lock.
 """
 
 import contextlib
+import errno
+import math
 import os
-import secrets
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, union, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from readroom import limits
-from readroom.errors import Refusal, explain
-from readroom.storage import streams
+from readroom.errors import Outdated, Refusal, Unavailable, explain
+from readroom.limits import KB, MB
+from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
-from readroom.storage.journal.disk import Disk, content_at
-from readroom.storage.journal.history import DONE, DROPPED, PENDING
-from readroom.storage.journal.steps import LENGTH, State, Step
+from readroom.storage.journal.disk import Disk
+from readroom.storage.journal.history import DONE, PENDING, STUCK, Change
+from readroom.storage.journal.locks import WorkspaceLock
+from readroom.storage.journal.overwriting import JustWritten
+from readroom.storage.journal.preparation import Preparation
+from readroom.storage.journal.rollback import Rollback
+from readroom.storage.journal.staging import Staging
+from readroom.storage.journal.steps import Signature, Step
 from readroom.storage.journal.versions import Versions
 from readroom.storage.state import schema
 from readroom.storage.state.database import Database
+from readroom.storage.state.folder import StateFolder, using_state
 from readroom.storage.state.schema import changes
 from readroom.storage.tree.root import Root
 from readroom.telemetry.logs import log
 
+T = TypeVar("T")
+
+# Work is weighed in bytes. A small change is planned under the lock, where no other change can outdate it.
+ENTRY_WEIGHT = 32 * KB
+SMALL = 2 * MB
+# A larger one is planned outside. If it keeps being outdated and is no more than this, it gets the lock after all.
+_MODERATE = 128 * MB
+_ATTEMPTS, _ATTEMPTS_OUTSIDE = 6, 2
+
 # Built once: building a statement costs more than running it.
-_UNSETTLED = select(changes.c.number).where(changes.c.status.in_([PENDING, DROPPED])).limit(1)
-_NEWEST = select(changes).order_by(changes.c.number.desc()).limit(1)
-_OLDEST = select(changes).order_by(changes.c.number).limit(1)
+_UNSETTLED = select(changes.c.id, changes.c.status).where(changes.c.status.in_([PENDING, STUCK]))
+_LAST_NUMBER = select(func.max(changes.c.number))
 _ADD_CHANGE, _ADD_STEP = insert(changes), insert(schema.steps)
 _MARK_DONE = update(changes).where(changes.c.number == bindparam("this")).values(status=DONE)
 _ROWS_AT_ONCE = 1000
 
 
-@dataclass(frozen=True)
-class Retention:
-    seconds: float
-    size: int
+class _TooHeavy(Exception):
+    pass
+
+
+class Attempt:
+    """One try at planning and making a change."""
+
+    def __init__(self, journal: "Journal", budget: float) -> None:
+        self.connection: Connection | None = None  # The lock's, if the whole attempt holds it.
+        self.staging = Staging(journal.root, journal.markers)
+        self.preparation = Preparation(journal.root, journal.versions, self.staging, self.weigh)
+        self.disk = Disk(journal.root, journal.versions, journal.markers, self.staging.id)
+        self._journal = journal
+        self._budget = budget
+
+    def weigh(self, size: int) -> None:
+        """Call this before the work. It starts the change afresh outside the lock if that is too much to do in it."""
+        self._budget -= size
+        if self._budget < 0:
+            raise _TooHeavy
+
+    def commit(self, who: str, action: str, steps: list[Step], undoes: str | None) -> str:
+        self.preparation.prepare(steps)
+        rows = [history.row_of(step) for step in steps]
+        check_wanted()
+        with contextlib.nullcontext(self.connection) if self.connection else self._journal.locked() as connection:
+            self._journal.require_unblocked(connection, steps)
+            self.disk.verify(steps)
+            if not all(map(self._journal.versions.has, self.preparation.digests)):
+                raise Outdated("Old history was being cleared during the call. Nothing was changed. Try again.")
+            number = (connection.scalar(_LAST_NUMBER) or 0) + 1
+            change = {"id": self.staging.id, "time": time.time(), "who": who, "action": action, "undoes": undoes}
+            connection.execute(_ADD_CHANGE, {"number": number, "status": PENDING, **change})
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                connection.execute(_ADD_STEP, [row | {"number": number} for row in rows[start : start + _ROWS_AT_ONCE]])
+            connection.commit()
+            self.disk.apply(steps)
+            connection.execute(_MARK_DONE, {"this": number})
+            connection.commit()
+        return self.staging.id
 
 
 class Journal:
-    def __init__(self, root: Root, database: Database, versions: Versions, retention: Retention) -> None:
+    def __init__(self, root: Root, database: Database, state: StateFolder) -> None:
+        self.root = root
         self.database = database
-        self.versions = versions
-        self._root = root
-        self._retention = retention
+        self.versions = Versions(state)
+        self.markers = state.uploads
+        self._lock = WorkspaceLock(root)
+        self._blocked: list[str] = []  # The changes that the last holder of the lock found stuck.
+        self._left_quiet: Signature | None = None  # Our own overwrite of a quiet file is no sign of a busy host.
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[Connection]:
-        """Plan steps and `commit` them inside this."""
-        try:
-            with self.database.exclusive() as connection:
-                self._settle(connection)
-                yield connection
-        except BaseException:
-            # With the lock taken afresh, because the failure may have been its loss.
-            with contextlib.suppress(Refusal):
-                self.recover()
-            raise
+        with self.database.exclusive() as connection, self._lock.held():
+            unsettled = connection.execute(_UNSETTLED).all()
+            self._blocked = [row.id for row in unsettled if row.status == STUCK]
+            if len(self._blocked) < len(unsettled):
+                for change in history.load(connection, changes.c.status == PENDING):
+                    self._roll_back(connection, change)
+            yield connection
+
+    def dry_run(self) -> Attempt:
+        return Attempt(self, math.inf)
+
+    def run(self, change: Callable[[Attempt], T]) -> T:
+        """`change` plans steps and commits them. It is called again if its plan turns out too heavy, or outdated."""
+        budget: float = SMALL
+        failures: list[Exception] = []
+        by_copying = False
+        while len(failures) < _ATTEMPTS:
+            try:
+                return self._attempt(change, budget, by_copying)
+            except _TooHeavy:
+                if budget == _MODERATE:
+                    break
+                budget = math.inf
+                continue
+            except JustWritten as failure:
+                failure.wait(self.root)
+                failures.append(failure)
+            except Outdated as failure:
+                failures.append(failure)
+            except OSError as error:
+                if error.errno == errno.EXDEV and not by_copying:
+                    by_copying = True
+                    continue
+                if not isinstance(explain(error, ""), Outdated):
+                    raise
+                failures.append(error)
+            if budget == math.inf and len(failures) >= _ATTEMPTS_OUTSIDE:
+                budget = _MODERATE
+            time.sleep(0.005 * (len(failures) - 1))
+        raise failures[-1]
+
+    def _attempt(self, change: Callable[[Attempt], T], budget: float, by_copying: bool) -> T:
+        attempt = Attempt(self, budget)
+        attempt.preparation.by_copying, attempt.preparation.known_quiet = by_copying, self._left_quiet
+        with contextlib.closing(attempt.staging) as staging:
+            try:
+                with contextlib.nullcontext() if budget == math.inf else self.locked() as attempt.connection:
+                    result = change(attempt)
+            except BaseException:
+                # With the lock taken afresh, because the failure may have been its loss.
+                with contextlib.suppress(Refusal):
+                    self._settle()
+                    attempt.disk.rescue_late_writes()
+                    self._discard(staging)
+                raise
+            attempt.disk.rescue_late_writes()
+            staging.remove()
+        if attempt.disk.overwritten and attempt.preparation.was_quiet:
+            self._left_quiet = attempt.disk.overwritten
+        return result
+
+    def _unsettled(self) -> dict[str, str]:
+        with self.database.transaction() as connection:
+            return {row.id: row.status for row in connection.execute(_UNSETTLED)}
+
+    def _settle(self) -> None:
+        if PENDING in self._unsettled().values():
+            with self.locked():
+                pass
+
+    def _discard(self, staging: Staging) -> None:
+        if staging.id in self._unsettled():
+            return  # Its temporary files may be all that there is of the originals.
+        if staging.contents:
+            self.release(staging.contents, [])
+        staging.remove()
+
+    def stuck_changes(self) -> int:
+        return list(self._unsettled().values()).count(STUCK)
 
     def recover(self) -> None:
-        """Finish what a crashed process left, and drop what has grown too old."""
-        with self.database.transaction() as connection:
-            due = connection.execute(_UNSETTLED).first() or self._prunable(connection)
-        if due:
-            with self.database.exclusive() as connection:
-                self._settle(connection)
-                self._prune(connection)
+        """Clear up after any process that died, and try again what could not be rolled back."""
+        if self._unsettled():
+            with self.locked() as connection:
+                for change in history.load(connection, changes.c.status == STUCK):
+                    self._roll_back(connection, change)
+        for staging in Staging.abandoned(self.root, self.markers):
+            self._discard(staging)
 
-    def commit(
-        self, connection: Connection, who: str, action: str, steps: list[Step], undoes: str | None = None
-    ) -> str:
-        kept = [item for step in steps for item in self._to_keep(step, action)]
-        newest = connection.execute(_NEWEST).first()
-        number, stored = (newest.number + 1, newest.stored_after) if newest else (1, 0)
-        change_id = secrets.token_hex(6)
-        # Times only go forward, even if one replica's clock is behind: history is searched and pruned by them.
-        now = max(time.time(), newest.time + 1e-6 if newest else 0)
-        change = {"id": change_id, "time": now, "who": who, "action": action, "undoes": undoes}
-        totals = {"stored_before": stored, "stored_after": stored + sum(size for _, size, _ in kept)}
-        connection.execute(_ADD_CHANGE, {"number": number, "status": PENDING, **change, **totals})
-        for position, step in enumerate(steps):
-            step.position = position
-        for start in range(0, len(steps), _ROWS_AT_ONCE):
-            connection.execute(_ADD_STEP, [_row(number, step) for step in steps[start : start + _ROWS_AT_ONCE]])
+    def _roll_back(self, connection: Connection, change: Change) -> bool:
+        this_change = changes.c.number == change.number
+        try:
+            Rollback(self.root, self.versions, self.markers, change.id).run(change.steps)
+        except (OSError, Refusal) as error:
+            if change.status != STUCK:
+                cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+                message = f"Cannot roll back a change: {cause}. Its paths are blocked until that succeeds."
+                log(event="warning", message=message, change=change.id, paths=[step.path for step in change.steps[:10]])
+                connection.execute(update(changes).where(this_change).values(status=STUCK))
+                connection.commit()
+                self._blocked.append(change.id)
+            return False
+        connection.execute(delete(schema.steps).where(schema.steps.c.number == change.number))
+        connection.execute(delete(changes).where(this_change))
         connection.commit()
+        if change.status == STUCK:
+            log(event="info", message="Rolled back a change whose paths were blocked.", change=change.id)
+        return True
 
-        self.versions.store((digest, content) for digest, _, content in kept)
-        self._disk(connection, number, change_id).apply(steps)
+    def require_unblocked(self, connection: Connection, steps: list[Step]) -> None:
+        if not self._blocked:
+            return
+        for change in history.load(connection, changes.c.status == STUCK):
+            if _overlap(steps, change.steps):
+                if self._roll_back(connection, change):
+                    raise Outdated("An interrupted change was rolled back during the call. Try again.")
+                raise Unavailable(
+                    "An interrupted change to this path could not be rolled back, so it is blocked. Nothing was "
+                    "changed. Other paths work. The server's log tells its owner what to repair."
+                )
 
-        connection.execute(_MARK_DONE, {"this": number})
-        connection.commit()
-        with contextlib.suppress(Exception):  # The change stands. Pruning is tried again later.
-            self._prune(connection)
-        return change_id
-
-    def _to_keep(self, step: Step, action: str) -> Iterator[tuple[str, int, streams.Content]]:
-        before, after = step.before, step.after
-        # An append is kept as the bytes it adds.
-        start = min(before.size, after.size) if before and after and step.kind == LENGTH else 0
-        if before and before.digest:
-            yield before.digest, before.size - start, content_at(self._root, step.path, start)
-        # New content is needed only to show a diff.
-        wanted = after and (
-            step.kind == LENGTH or (after.size <= limits.DIFFED_BYTES and action not in ("copy", "move"))
-        )
-        if wanted and after and after.digest and step.content:
-            yield after.digest, after.size - start, step.content
-
-    def _disk(self, connection: Connection, number: int, change_id: str) -> Disk:
-        def before_overwriting(step: Step) -> None:
-            this_step = (schema.steps.c.number == number) & (schema.steps.c.position == step.position)
-            connection.execute(update(schema.steps).where(this_step).values(in_place=True))
-            connection.commit()
-
-        return Disk(self._root, self.versions, change_id, before_overwriting)
-
-    def _settle(self, connection: Connection) -> None:
-        if connection.execute(_UNSETTLED).first():
-            for change in history.load(connection, changes.c.status == PENDING):
-                try:
-                    self._disk(connection, change.number, change.id).roll_back(change.steps)
-                except OSError as error:
-                    paths = [step.path for step in change.steps[:10]]  # Not for the caller, who may not see them.
-                    log(event="warning", message=f"Cannot roll back a change: {error.strerror}.", paths=paths)
-                    raise explain(error, "roll back an interrupted change") from None
-            self._remove_unfinished(connection)
-
-    def _remove_unfinished(self, connection: Connection) -> None:
-        """Content goes before the rows that name it, so that a crash in between leaves no file behind for good."""
-        steps, other = schema.steps, schema.steps.alias()
-        numbers = select(changes.c.number).where(changes.c.status.in_([PENDING, DROPPED]))
-        columns = (steps.c.before_digest, steps.c.after_digest)
-        named = union(
-            *(select(column.label("digest")).where(steps.c.number.in_(numbers)) for column in columns)
-        ).subquery()
-        unused = select(named.c.digest).where(
-            named.c.digest.is_not(None),
-            *(
-                ~exists().where(column == named.c.digest, other.c.number.not_in(numbers))
-                for column in (other.c.before_digest, other.c.after_digest)
-            ),
-        )
-        self.versions.remove(connection.execute(unused).scalars())
-        connection.execute(delete(steps).where(steps.c.number.in_(numbers)))
-        connection.execute(delete(changes).where(changes.c.status.in_([PENDING, DROPPED])))
-        connection.commit()
-
-    def _prunable(self, connection: Connection) -> int | None:
-        """The number of the oldest change to keep, if any is older. The newest is always kept."""
-        oldest, newest = connection.execute(_OLDEST).first(), connection.execute(_NEWEST).first()
-        if oldest is None or newest is None or oldest.number == newest.number:
-            return None
-        young, fits = time.time() - self._retention.seconds, newest.stored_after - self._retention.size
-        if oldest.time >= young and oldest.stored_before >= fits:
-            return None
-        keepable = select(changes.c.number).where(changes.c.time >= young, changes.c.stored_before >= fits)
-        return int(connection.scalar(keepable.order_by(changes.c.number).limit(1)) or newest.number)
-
-    def _prune(self, connection: Connection) -> None:
-        if first_kept := self._prunable(connection):
-            connection.execute(update(changes).where(changes.c.number < first_kept).values(status=DROPPED))
-            connection.commit()
-            self._remove_unfinished(connection)
+    def release(self, digests: Iterable[str], kept: Iterable[str]) -> None:
+        """Remove those of these contents and deleted things that no change needs. The lock is held only briefly."""
+        places = [(self.versions.folder, history.unused_digests, list(digests))]
+        places.append((self.versions.deleted, history.unused_deleted, list(kept)))
+        for folder, unused, names in places:
+            for start in range(0, len(names), _ROWS_AT_ONCE):
+                with contextlib.closing(Staging(self.root, self.markers)) as rubbish:
+                    with self.locked() as connection, using_state("remove old content"):
+                        for name in unused(connection, names[start : start + _ROWS_AT_ONCE]):
+                            with contextlib.suppress(FileNotFoundError):
+                                os.rename(folder / name, rubbish.scratch(name)[1])
+                    rubbish.remove()
 
 
-def _stored(state: State | None) -> dict[str, object] | None:
-    return state and {name: value for name, value in state._asdict().items() if value is not None}
-
-
-def _row(number: int, step: Step) -> dict[str, object]:
-    return {
-        "number": number,
-        "position": step.position,
-        "path": os.fsencode(step.path),
-        "moved_from": step.moved_from and os.fsencode(step.moved_from),
-        "before": _stored(step.before),
-        "after": _stored(step.after),
-        "before_digest": step.before and step.before.digest,
-        "after_digest": step.after and step.after.digest,
-        "in_place": False,
-    }
+def _overlap(first: list[Step], second: list[Step]) -> bool:
+    ours, theirs = ({path for step in steps for path in step.paths} for steps in (first, second))
+    return any(
+        above in others
+        for paths, others in ((ours, theirs), (theirs, ours))
+        for path in paths
+        for above in history.path_and_above(path)
+    )

@@ -1,6 +1,7 @@
-"""Uploads in progress: temporary files in the workspace, on the disk where they will stay.
+"""The temporary files of an upload or a change: in the workspace, on the disk where they will stay, or in the state.
 
-Each upload holds a lock on a marker in the state folder. An unlocked marker means that its process died.
+Each staging holds a lock on a marker in the state folder, which lists where its files are. An unlocked marker means
+that its process died.
 """
 
 import contextlib
@@ -8,32 +9,29 @@ import fcntl
 import hashlib
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 from readroom.names import joined
 from readroom.policy.rules import OWN_MARK
 from readroom.storage import streams
-from readroom.storage.journal.disk import GONE, NEW_FILE_FLAGS, opened_folder
+from readroom.storage.journal import trees
+from readroom.storage.journal.paths import GONE, NEW_FILE_FLAGS, content_at, content_of, opened_folder, parent_of
+from readroom.storage.journal.syscalls import Name
 from readroom.storage.state.folder import using_state
 from readroom.storage.tree.root import Root
 
-
-def _name(marker: Path, index: int) -> str:
-    return f"{OWN_MARK}-{marker.name}-{index}"
+TEMPORARY = f"{OWN_MARK}-"
 
 
-def _remove_files(folder: int, marker: Path) -> None:
-    """Last first, so that an interruption leaves them numbered from 0 still."""
-    count = 0
-    while os.access(_name(marker, count), os.F_OK, dir_fd=folder):
-        count += 1
-    for index in reversed(range(count)):
-        os.unlink(_name(marker, index), dir_fd=folder)
+def scratch_name(markers: Path, staging_id: str, label: object) -> Name:
+    return None, f"{markers}/{staging_id}.{label}"
 
 
 class StagedFile:
-    def __init__(self, descriptor: int, path: str) -> None:
-        self.path = path
+    def __init__(self, descriptor: int, path: str | None, content: streams.Content) -> None:
+        self.path = path  # None if it is in the state folder.
+        self.content = content
         self.size = 0
         self.hash = hashlib.sha256()
         self._descriptor: int | None = descriptor
@@ -43,51 +41,111 @@ class StagedFile:
             streams.write_all(self._descriptor, data)
             self.hash.update(data)
             self.size += len(data)
+            if self.size % streams.FLUSH_BYTES < len(data):
+                os.fsync(self._descriptor)
 
     def close(self, *, flush: bool) -> None:
         if self._descriptor is not None:
-            if flush:  # Now, so that the change lock is not held while gigabytes reach the disk.
+            if flush:  # Now, so that the change lock is not held while it reaches the disk.
                 os.fsync(self._descriptor)
             os.close(self._descriptor)
             self._descriptor = None
 
 
 class Staging:
-    def __init__(self, root: Root, markers: Path, folder: str) -> None:
-        self.files: list[StagedFile] = []
-        self._folder_path = folder
-        self._marker = markers / secrets.token_hex(8)
-        with contextlib.ExitStack() as self._cleanup:
-            self._folder = self._cleanup.enter_context(opened_folder(root, folder))
-            with using_state("record the upload"):
-                marker = self._cleanup.enter_context(open(self._marker, "xb", buffering=0))
-                self._cleanup.callback(self._marker.unlink, missing_ok=True)
-                fcntl.flock(marker, fcntl.LOCK_EX)
-                streams.write_all(marker.fileno(), os.fsencode(folder + "/"))
-            self._cleanup.callback(_remove_files, self._folder, self._marker)
-            self._cleanup = self._cleanup.pop_all()
+    def __init__(self, root: Root, markers: Path, staging_id: str | None = None) -> None:
+        self.id = staging_id or secrets.token_hex(6)
+        self.contents: list[str] = []  # The digests that it added to the versions.
+        self._root = root
+        self._markers = markers
+        self._marker: int | None = None
+        self._names: dict[str, list[str]] = {}  # By folder.
+        self._first_folder: tuple[str, int] | None = None  # Held open, in case the host moves it during an upload.
+        self._scratches: list[Name] = []
 
-    def add(self, *, private: bool) -> StagedFile:
-        name = _name(self._marker, len(self.files))
-        descriptor = os.open(name, NEW_FILE_FLAGS, 0o600 if private else 0o666, dir_fd=self._folder)
-        self.files.append(StagedFile(descriptor, joined(self._folder_path, name)))
-        return self.files[-1]
+    def _note(self, entries: list[str]) -> None:
+        with using_state("record the change"):
+            while self._marker is None:
+                self._marker = os.open(self._markers / self.id, NEW_FILE_FLAGS, 0o600)
+                fcntl.flock(self._marker, fcntl.LOCK_EX)
+                if not os.fstat(self._marker).st_nlink:  # It was taken for abandoned before it was locked.
+                    os.close(self._marker)
+                    self._marker = None
+            streams.write_all(self._marker, b"".join(os.fsencode(entry) + b"\0" for entry in entries))
+
+    def note_contents(self, digests: list[str]) -> None:
+        self._note(digests)
+        self.contents += digests
+
+    def path_in(self, folder: str) -> str:
+        """A new hidden path. Whatever is there at the end is removed."""
+        if folder not in self._names:
+            self._note([folder + "/"])
+            self._first_folder = self._first_folder or (folder, self._root.open_path(folder))
+        names = self._names.setdefault(folder, [])
+        names.append(f"{TEMPORARY}{self.id}-{len(names)}")
+        return joined(folder, names[-1])
+
+    def scratch(self, label: object) -> Name:
+        """The same in the state folder."""
+        self._note([])
+        self._scratches.append(scratch_name(self._markers, self.id, label))
+        return self._scratches[-1]
+
+    def new_file(self, folder: str, *, private: bool) -> StagedFile:
+        path = self.path_in(folder)
+        with parent_of(self._root, path) as (parent, name):
+            descriptor = os.open(name, NEW_FILE_FLAGS, 0o600 if private else 0o666, dir_fd=parent)
+        return StagedFile(descriptor, path, content_at(self._root, path))
+
+    def new_scratch_file(self) -> StagedFile:
+        name = self.scratch(len(self._scratches))
+        with using_state("receive the upload"):
+            return StagedFile(os.open(name[1], NEW_FILE_FLAGS, 0o600), None, content_of(name))
+
+    def _opened(self, folder: str) -> contextlib.AbstractContextManager[int]:
+        if self._first_folder and self._first_folder[0] == folder:
+            return contextlib.nullcontext(self._first_folder[1])
+        return opened_folder(self._root, folder)
+
+    def remove(self) -> None:
+        """If this fails the marker stays, and the maintainer tries again."""
+        with contextlib.suppress(OSError):
+            for folder, names in self._names.items():
+                with contextlib.suppress(*GONE), self._opened(folder) as descriptor:
+                    for name in names:
+                        trees.remove((descriptor, name))
+            for scratch in self._scratches:
+                trees.remove(scratch)
+            if self._marker is not None:
+                (self._markers / self.id).unlink()
 
     def close(self) -> None:
-        with self._cleanup:
-            for file in self.files:
-                file.close(flush=False)
+        for descriptor in (self._marker, self._first_folder and self._first_folder[1]):
+            if descriptor:
+                os.close(descriptor)
+        self._marker = self._first_folder = None
 
+    def _take_over(self) -> None:
+        """Raises if its process is alive."""
+        self._marker = os.open(self._markers / self.id, os.O_RDWR | os.O_CREAT, 0o600)
+        fcntl.flock(self._marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        for entry in filter(None, os.fsdecode(b"".join(streams.chunks(self._marker))).split("\0")):
+            if not entry.endswith("/"):
+                self.contents.append(entry)
+                continue
+            with contextlib.suppress(*GONE), opened_folder(self._root, entry[:-1]) as folder:
+                self._names[entry[:-1]] = [name for name in os.listdir(folder) if name.startswith(TEMPORARY + self.id)]
+        self._scratches = [(None, str(path)) for path in self._markers.glob(f"{self.id}.*")]
 
-def remove_abandoned(root: Root, markers: Path) -> None:
-    with using_state("look for abandoned uploads"):
-        found = list(markers.iterdir())
-    for marker in found:
-        with contextlib.suppress(OSError), open(marker, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            path = os.fsdecode(file.read())
-            # Without its last slash, the marker was cut off before any file was made.
-            if path.endswith("/"):
-                with contextlib.suppress(*GONE), opened_folder(root, path[:-1]) as folder:
-                    _remove_files(folder, marker)
-            marker.unlink()
+    @classmethod
+    def abandoned(cls, root: Root, markers: Path) -> Iterator["Staging"]:
+        with using_state("look for abandoned uploads"):
+            found = {name.partition(".")[0] for name in os.listdir(markers)}
+        for staging_id in filter(None, found):
+            with contextlib.closing(cls(root, markers, staging_id)) as staging:
+                try:
+                    staging._take_over()
+                except OSError:
+                    continue
+                yield staging

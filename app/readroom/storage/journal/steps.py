@@ -2,13 +2,16 @@
 
 import os
 import stat
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from readroom.errors import Outdated
+from readroom.names import shown
 from readroom.storage import streams
-from readroom.storage.journal.versions import Versions
+from readroom.storage.journal.trees import Item, Manifest, below
 from readroom.storage.tree.root import FILE_FLAGS
-from readroom.storage.tree.walker import FILE, LINK, kind_of
+from readroom.storage.tree.walker import FILE, FOLDER, LINK, kind_of
 
 # The kind of both states of an append, or of its undo. The longer one's digest is of the bytes between the two.
 LENGTH = "length"
@@ -30,6 +33,7 @@ class State(NamedTuple):
     uid: int | None = None
     gid: int | None = None
     mtime_ns: int | None = None  # None leaves it to the clock.
+    lines: int | None = None  # How many line ends come before an append, if they were counted.
 
 
 def same(first: State | None, second: State | None) -> bool:
@@ -62,27 +66,58 @@ def in_place_of(old: State, new: State) -> State:
     return new._replace(mode=old.mode, uid=old.uid, gid=old.gid, mtime_ns=None)
 
 
+def state_of(item: Item) -> State:
+    return State(item.kind, item.size, item.digest, item.target, item.mode, item.uid, item.gid, item.mtime_ns)
+
+
 @dataclass(slots=True)
 class Step:
+    """With a `manifest`, a whole tree arrives at the path or leaves it, by one rename."""
+
     path: str
     before: State | None
     after: State | None
     moved_from: str | None = None
-    in_place: bool = False  # The file is being overwritten, because it cannot be swapped for a new one.
+    in_place: bool = False  # The file is overwritten, because it cannot be swapped for a new one.
     position: int = 0
+    manifest: Manifest | None = None
+    kept: str | None = None  # Where among the deleted things the tree goes to or comes from.
+    staged: str | None = None  # The hidden path where the new thing is made. A file that it replaces ends up there.
+    parked: str | None = None  # The hidden path where a tree that leaves stays until the change is done.
     # These matter only while the change is being made, and are not stored.
     content: streams.Content | None = None
     uploaded: str | None = None  # A temporary file in the workspace that holds `content` already.
+    copied_from: str | None = None
+    respelled: bool = False  # The move changes only the case of a name, on a disk that ignores case.
     seen: Signature | None = None
-
-    def inverse(self, versions: Versions) -> Self:
-        if self.moved_from is not None:
-            return type(self)(self.moved_from, None, self.after, moved_from=self.path)
-        digest = self.before.digest if self.before else None
-        content = (lambda: versions.read(digest)) if digest else None
-        return type(self)(self.path, self.after, self.before, None, self.in_place, self.position, content)
+    surveyed: list[Item] = field(default_factory=list)  # What must still be as it was when the step was planned.
 
     @property
     def kind(self) -> str:
         state = self.after or self.before
         return state.kind if state else FILE
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if self.moved_from is None else [self.path, self.moved_from]
+
+    @property
+    def is_plain_folder(self) -> bool:
+        """Whether it makes or removes one empty folder."""
+        return self.kind == FOLDER and self.moved_from is None and self.manifest is None
+
+    def for_each_entry(self) -> Iterator["Step"]:
+        """The step as a reader of the history thinks of it."""
+        if self.manifest is None or self.moved_from is not None:
+            yield self
+            return
+        for item in self.manifest.items:
+            path, kept = below(self.path, item), self.kept and below(self.kept, item)
+            if self.after:
+                yield Step(path, None, state_of(item), kept=kept)
+            else:
+                yield Step(path, state_of(item), None, kept=kept)
+
+
+def changed_on_host(path: str) -> Outdated:
+    return Outdated(f"{shown(path)} changed on the host during the call. Nothing was changed. Try again.")

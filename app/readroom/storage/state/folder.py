@@ -31,6 +31,9 @@ class StateFolder:
         self.database = path / f"database{OWN_MARK}"
         self.lock = path / f"lock{OWN_MARK}"
         self.versions = path / f"versions{OWN_MARK}"
+        self.deleted = path / f"deleted{OWN_MARK}"
+        self.maintainer = path / f"maintainer{OWN_MARK}"
+        self.servers = path / f"servers{OWN_MARK}"  # The retention that each running server wants.
         self.uploads = path / f"uploads{OWN_MARK}"
         self.conversions = path / f"conversions{OWN_MARK}"
         self.address = path / f"address{OWN_MARK}"  # Where the last server listened, for `connect` and `health`.
@@ -41,7 +44,7 @@ class StateFolder:
 
     def create(self) -> None:
         try:
-            for folder in (self.path, self.versions, self.uploads, self.conversions):
+            for folder in (self.path, self.versions, self.deleted, self.servers, self.uploads, self.conversions):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise Refusal(

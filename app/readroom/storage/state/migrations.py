@@ -2,13 +2,39 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, Table, select, update
+from sqlalchemy.schema import CreateColumn
 
+from readroom.policy.rules import OWN_MARK
 from readroom.storage.state import schema
+from readroom.storage.state.schema import changes, steps
+
+
+def _add_columns(connection: Connection, table: Table, *names: str) -> None:
+    for name in names:
+        definition = CreateColumn(table.c[name]).compile(connection)
+        connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+    for index in table.indexes:
+        if any(column.name in names for column in index.columns):
+            index.create(connection)
 
 
 def _to_format_2(connection: Connection) -> None:
     schema.metadata.create_all(connection, [schema.ended_tokens, schema.consent_answers])
+    _add_columns(connection, changes, "kept_since")
+    _add_columns(connection, steps, "manifest", "kept", "kept_below", "staged", "parked")
+    # This also stops a process of the earlier release that still runs from pruning by its rules.
+    for name in ("stored_before", "stored_after"):
+        connection.exec_driver_sql(f"ALTER TABLE changes DROP COLUMN {name}")
+    connection.execute(update(changes).where(changes.c.status == "dropped").values(status="expiring"))
+    # Format 1 did not record the names of its temporary files, but derived them.
+    pending = select(changes.c.id, steps).where(changes.c.number == steps.c.number, changes.c.status == "pending")
+    for row in connection.execute(pending).all():
+        if row.moved_from is None and row.after and row.after["kind"] == "file":
+            folder, slash, _ = row.path.rpartition(b"/")
+            staged = folder + slash + f"{OWN_MARK}-{row.id}-{row.position}".encode()
+            this_step = (steps.c.number == row.number) & (steps.c.position == row.position)
+            connection.execute(update(steps).where(this_step).values(staged=staged))
 
 
 _FROM_FORMAT: dict[int, Callable[[Connection], None]] = {1: _to_format_2}

@@ -44,9 +44,7 @@ changes = Table(
     Column("action", Text, nullable=False),
     Column("undoes", Text, index=True),
     Column("status", Text, nullable=False, index=True),
-    # Running totals of stored bytes, so that pruning needs no sum over all changes.
-    Column("stored_before", BigInteger, nullable=False),
-    Column("stored_after", BigInteger, nullable=False),
+    Column("kept_since", Double, index=True),  # On the clock of retention.py, which sets it.
 )
 
 steps = Table(
@@ -61,6 +59,11 @@ steps = Table(
     Column("before_digest", Text, index=True),
     Column("after_digest", Text, index=True),
     Column("in_place", Boolean, nullable=False),
+    Column("manifest", LargeBinary),
+    Column("kept", Text, index=True),  # An entry of the folder of deleted things.
+    Column("kept_below", LargeBinary),  # A path within that entry.
+    Column("staged", LargeBinary),
+    Column("parked", LargeBinary),
 )
 
 oauth_clients = Table(

@@ -15,7 +15,9 @@ def _host_paths(root: Root, start: str) -> list[str]:
     inside = [os.path.join(host, relative) for host in root.hosts.values()]
     inside += [os.path.join(root.hosts[top], below)] if top in root.hosts else []
     on_host = os.path.expanduser(start)
-    return list(filter(os.path.lexists, inside)) or [on_host] * (os.path.isabs(on_host) or os.path.lexists(on_host))
+    if found := list(filter(os.path.lexists, inside)):
+        return found
+    return [on_host] if os.path.isabs(on_host) or os.path.lexists(on_host) else []
 
 
 def readings(root: Root, glob: str) -> Iterator[str]:

@@ -82,13 +82,16 @@ class View:
         self.root = root
         self.policy = policy
 
-    def locate(self, given: str, *, follow: bool = True) -> Place:
-        """Walk to a path that may not exist yet. The caller closes the place."""
-        names = self.root.split(given)
+    def locate(self, given: str, *, follow: bool = True, exact: bool = False) -> Place:
+        """Walk to a path that may not exist yet. The caller closes the place.
+
+        An `exact` walk takes no look-alike for a name, and stops at a link as it does at a file.
+        """
+        names = given.split("/") if exact else self.root.split(given)
         spelled = "/".join(names)
         for hop in range(limits.LINK_HOPS + 1):
             try:
-                found = self._walk(names, spelled, follow)
+                found = self._walk(names, spelled, follow, exact)
             except OSError as error:
                 raise explain(error, f"reach {clipped(shown(spelled), 300)}") from None
             if isinstance(found, list):
@@ -100,7 +103,7 @@ class View:
                 return found
         raise Refusal(f"{shown(spelled)} leads through more than {limits.LINK_HOPS} links, or round in a circle.")
 
-    def _walk(self, names: list[str], spelled: str, follow: bool) -> Place | list[str]:
+    def _walk(self, names: list[str], spelled: str, follow: bool, exact: bool) -> Place | list[str]:
         """Return the place, or the names to walk instead when a link is met."""
         label = clipped(shown(spelled), 300) or "."
         folder = Folder(self.root.open_top(), "", self.policy.top)
@@ -108,7 +111,7 @@ class View:
             if not names:
                 return Place(folder, "", label, self.status(folder, "."), folder.visibility)
             for depth, name in enumerate(names, 1):
-                name, status = self._look_up(folder, name)
+                name, status = (name, self.status(folder, name)) if exact else self._look_up(folder, name)
                 kind = kind_of(status) if status else None
                 rest = names[depth:]
                 # The policy speaks first, so that its answer never depends on what exists.
@@ -118,7 +121,7 @@ class View:
                 if verdict is None:
                     raise self.policy.refusal(spelled)
                 visibility = verdict
-                if kind == LINK and (rest or follow):
+                if kind == LINK and (rest or follow) and not exact:
                     target = self.root.link_target(folder.path, os.readlink(name, dir_fd=folder.descriptor))
                     if target is None and self.policy.visibility(spelled, False) is None:
                         raise self.policy.refusal(spelled)

@@ -1,6 +1,6 @@
 """The history of changes, as much of it as one caller may see."""
 
-import math
+import contextlib
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -9,20 +9,18 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from readroom import limits
-from readroom.errors import NotFound, Refusal
-from readroom.formats import kinds
-from readroom.formats.text import diffs
-from readroom.formats.text.blocks import Binary, Text
-from readroom.formats.text.rewriting import BRIEF_BYTES
+from readroom.errors import NotFound
 from readroom.names import shown
-from readroom.policy.rules import VISIBLE
-from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
-from readroom.storage.journal.history import Change
+from readroom.storage.journal.history import DONE, Change
+from readroom.storage.journal.paths import is_within
 from readroom.storage.journal.steps import LENGTH, State, Step, same
-from readroom.storage.tree.walker import FILE, FOLDER, LINK
-from readroom.units import clipped, size_text, time_text
+from readroom.storage.tree.walker import FILE, FOLDER
+from readroom.units import clipped, time_text
+from readroom.workspace.changes.differences import difference
+from readroom.workspace.changes.visibility import Viewer
 from readroom.workspace.context import Workspace
+from readroom.workspace.cursor import Cursor
 
 _PAGE = 50
 _NAMED_STEPS = 3
@@ -38,38 +36,19 @@ class Record(NamedTuple):
     undoes: str | None
     undone_by: str | None
     may_undo: bool
+    expired: bool  # What it replaced is no longer kept.
 
 
-def _sees(workspace: Workspace, path: str, kind: str) -> bool:
-    view = workspace.view
-    return view.root.serves(path) and view.policy.visibility(path, kind in (FOLDER, LINK)) == VISIBLE
-
-
-def _visible(workspace: Workspace, steps: list[Step]) -> Iterator[Step]:
-    """A move with one end hidden is seen as a creation or a deletion."""
-    for step in steps:
-        here = _sees(workspace, step.path, step.kind)
-        there = step.moved_from is not None and _sees(workspace, step.moved_from, step.kind)
-        if here:
-            yield step if there or step.moved_from is None else Step(step.path, None, step.after)
-        elif there and step.moved_from:
-            yield Step(step.moved_from, step.after, None)
-
-
-def may_undo(workspace: Workspace, change: Change) -> bool:
-    """Folders on the way to what the caller may see were made for it, and can go with it."""
-    policy = workspace.view.policy
-    return workspace.writable and all(
-        policy.visibility(path, True) is not None
-        if step.kind == FOLDER and not step.moved_from
-        else _sees(workspace, path, step.kind)
-        for step in change.steps
-        for path in filter(None, (step.path, step.moved_from))
-    )
+@contextlib.contextmanager
+def viewing(workspace: Workspace) -> Iterator[Viewer]:
+    with workspace.shared.journal.database.transaction() as connection:
+        yield Viewer(workspace, connection)
 
 
 def _describe(step: Step) -> str:
-    path = clipped(shown(step.path), _PATH_CHARACTERS) + "/" * (step.kind == FOLDER)
+    path = clipped(shown(step.path), _PATH_CHARACTERS)
+    if step.kind == FOLDER:
+        path += "/"
     if step.moved_from is not None:
         return f"moved {clipped(shown(step.moved_from), _PATH_CHARACTERS)} to {path}"
     if step.before and step.after:
@@ -77,57 +56,36 @@ def _describe(step: Step) -> str:
     return f"{'created' if step.after else 'deleted'} {path}"
 
 
-def summarise(workspace: Workspace, steps: list[Step]) -> str:
-    visible = list(_visible(workspace, steps))
-    if len(visible) > _NAMED_STEPS:
-        visible.sort(key=lambda step: step.path.count("/"))
-    else:
-        visible = [step for step in visible if step.kind != FOLDER or step.moved_from] or visible
-    rest = len(visible) - _NAMED_STEPS
-    return ", ".join(map(_describe, visible[:_NAMED_STEPS])) + f" and {rest} more" * (rest > 0)
-
-
-def find_change(workspace: Workspace, connection: Connection, change_id: str) -> Change:
-    change = history.by_id(connection, change_id.strip().lower())
-    if change is None or not any(_visible(workspace, change.steps)):
-        raise NotFound(
-            f"There is no change {clipped(shown(change_id), 40)}, or it has been pruned. get_history lists them."
-        )
-    return change
+def summarise(visible: list[Step]) -> str:
+    if len(visible) <= _NAMED_STEPS:
+        return ", ".join(map(_describe, [step for step in visible if not step.is_plain_folder] or visible))
+    topmost = sorted(visible, key=lambda step: step.path.count("/"))[:_NAMED_STEPS]
+    return f"{', '.join(map(_describe, topmost))} and {len(visible) - _NAMED_STEPS} more"
 
 
 def looks_like_id(text: str) -> bool:
     return re.fullmatch("[0-9a-f]{12}", text) is not None
 
 
-def just_after(workspace: Workspace, change_id: str) -> float:
-    with workspace.shared.journal.database.transaction() as connection:
-        return math.nextafter(find_change(workspace, connection, change_id).time, math.inf)
+def last_change(workspace: Workspace, path: str, now: State | None) -> Change | None:
+    """The change that gave a path its present state, or None if the host did."""
+    with viewing(workspace) as viewer:
+        for change, steps in islice(viewer.changes(path), 1):
+            if _leads_to(change, steps[-1], path, now):
+                return change
+    return None
 
 
-def _seen_changes(
-    workspace: Workspace, connection: Connection, path: str, before: int | None = None, since: float = 0
-) -> Iterator[tuple[Change, list[Step]]]:
-    """Newest first, each change with those of its steps that bear on `path` and that the caller may see."""
-    paths = [path] if path else workspace.view.policy.scope_starts
-    for change in history.newest_first(connection, paths, before=before, since=since):
-        check_wanted()
-        if steps := [step for step in _visible(workspace, change.steps) if history.touches(step, path)]:
-            yield change, steps
-
-
-def blame(workspace: Workspace, connection: Connection, path: str, now: State | None) -> str:
-    """Who gave a path its present state."""
-    for change, steps in islice(_seen_changes(workspace, connection, path), 1):
-        if _leads_to(change, steps[-1], path, now):
-            return f"by {change.who} at {time_text(change.time)} (change={change.id})"
+def blame(workspace: Workspace, path: str, now: State | None) -> str:
+    if change := last_change(workspace, path, now):
+        return f"by {change.who} at {time_text(change.time)} (change={change.id})"
     return "on the host, outside readroom"
 
 
 def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
     if step.after and (step.moved_from is not None or (step.after.kind, step.after.digest) == (FILE, None)):
         # A move records no content, but it leaves the file's time as it was.
-        arrived = (path + "/").startswith(step.path + "/")
+        arrived = is_within(path, step.path)
         return bool(now and (now.mtime_ns or 0) <= change.time * 1e9) if arrived else now is None
     if step.path != path:
         return now is not None and now.kind == FOLDER
@@ -136,9 +94,9 @@ def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
     return same(step.after, now)
 
 
-def _record(workspace: Workspace, change: Change, steps: list[Step]) -> Record:
-    summary, allowed = summarise(workspace, steps), may_undo(workspace, change)
-    return Record(change.id, change.time, change.who, change.action, summary, change.undoes, None, allowed)
+def _record(viewer: Viewer, change: Change, visible: list[Step]) -> Record:
+    facts = change.id, change.time, change.who, change.action, summarise(visible), change.undoes
+    return Record(*facts, None, viewer.may_undo(change), change.status != DONE)
 
 
 def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
@@ -158,67 +116,46 @@ def _recorded_path(workspace: Workspace, given: str) -> str:
         return place.path
 
 
-def recent(workspace: Workspace, path: str, since: float, cursor: str | None) -> tuple[list[Record], bool]:
-    """A page of changes older than the change `cursor`, and whether there are more."""
+def recent(
+    workspace: Workspace, path: str, since: float, cursor: str | None, *, after: str | None = None
+) -> tuple[list[Record], bool]:
+    """A page of changes from the time `since` and later than the change `after`, and whether there are more."""
     path = _recorded_path(workspace, path)
-    with workspace.shared.journal.database.transaction() as connection:
-        before = find_change(workspace, connection, cursor).number if cursor else None
-        seen = _seen_changes(workspace, connection, path, before, since)
-        page = [_record(workspace, *found) for found in islice(seen, _PAGE)]
-        return _with_undos(connection, page), any(seen)
+    with viewing(workspace) as viewer:
+        before = viewer.find(Cursor.parse(cursor, 0).path).number if cursor else None
+        seen = viewer.changes(path, before=before, after=viewer.find(after).number if after else 0, since=since)
+        page = [_record(viewer, *found) for found in islice(seen, _PAGE)]
+        return _with_undos(viewer.connection, page), any(seen)
+
+
+def cursor_after(record: Record) -> str:
+    return str(Cursor((), record.id))
 
 
 def detail(workspace: Workspace, change_id: str, path: str, cursor: str | None) -> tuple[Record, list[str], str | None]:
     """A change, a page of its diff within `path`, and the cursor for the next page."""
-    first_step, _, first_line = (cursor or "0:0").partition(":")
-    if not (first_step.isdecimal() and first_line.isdecimal() and len(first_step + first_line) < 19):
-        raise Refusal("The cursor does not belong to this call. Pass the one from `next` unchanged, or leave it out.")
-    with workspace.shared.journal.database.transaction() as connection:
-        change = find_change(workspace, connection, change_id)
-        record = _with_undos(connection, [_record(workspace, change, change.steps)])[0]
-    lines: list[str] = []
-    skip = int(first_line)
-    room = limits.RESULT_BYTES - 4 * len(record.summary) - 400
-    path = _recorded_path(workspace, path)
-    steps = [step for step in _visible(workspace, change.steps) if history.touches(step, path)]
+    position = Cursor.parse(cursor, 2) if cursor else None
+    with viewing(workspace) as viewer:
+        change = viewer.find(change_id)
+        visible = list(viewer.steps(change))
+        record = _with_undos(viewer.connection, [_record(viewer, change, visible)])[0]
+        path = _recorded_path(workspace, path)
+        steps = [step for step in visible if viewer.bears_on(change, step, path)]
     if not steps:
         raise NotFound(
             f"Change {change.id} did not touch {clipped(shown(path), 300)}. Leave out path to see all of it."
         )
-    for index, step in islice(enumerate(steps), int(first_step), None):
-        for number, line in enumerate(_diff(workspace, step, skip, room), skip):
+    first_step, skip = 0, 0
+    if position:
+        position.names_below(change.id)  # Refuses the cursor of another change.
+        first_step, skip = (max(number, 0) for number in position.numbers)
+    lines: list[str] = []
+    room = limits.RESULT_BYTES - 4 * len(record.summary) - 400
+    for index, step in enumerate(steps[first_step:], first_step):
+        heading = [] if skip else ["--- " + _describe(step)]
+        for number, line in enumerate(heading + difference(workspace, step, max(skip - 1, 0), room), skip):
             if (room := room - len(line.encode()) - 1) < 0:
-                return record, lines, f"{index}:{number}"
+                return record, lines, str(Cursor((index, number), change.id))
             lines.append(line)
         skip = 0
     return record, lines, None
-
-
-def _stored_text(workspace: Workspace, path: str, state: State | None) -> str | None:
-    """None if it is not text that can be shown."""
-    if state is None or state.digest is None:
-        return ""
-    versions = workspace.shared.journal.versions
-    showable = state.kind == LENGTH or state.size <= limits.DIFFED_BYTES
-    if not (showable and workspace.view.policy.allows_size(state.size) and versions.has(state.digest)):
-        return None
-    data = b"".join(versions.read(state.digest))
-    if kinds.kind_of(path, data[:16]) not in (None, kinds.Kind.NOTEBOOK):
-        return None
-    try:
-        return Text.of(data).whole().decode(errors="replace")
-    except Binary:
-        return None
-
-
-def _diff(workspace: Workspace, step: Step, skip: int, room: int) -> list[str]:
-    """The lines after the first `skip`, up to and including the one that passes `room`."""
-    lines = ["--- " + _describe(step)]
-    before, after = (_stored_text(workspace, step.path, state) for state in (step.before, step.after))
-    if before is None or after is None:
-        sizes = " to ".join(size_text(state.size) for state in (step.before, step.after) if state)
-        return [*lines, f"({sizes}; no diff for copies, binary files, documents or very large files)"][skip:]
-    job = before, after, room, max(skip - 1, 0)
-    if max(len(before), len(after)) <= BRIEF_BYTES:
-        return lines[skip:] + diffs.bounded(*job)
-    return lines[skip:] + workspace.shared.walkers.call(diffs.bounded, *job, seconds=workspace.walk_seconds)

@@ -3,16 +3,15 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-from sqlalchemy import Connection
+from collections.abc import Callable
+from typing import TypeVar
 
 from readroom import limits
 from readroom.errors import Conflict, Denied, Refusal, Stale, TooLarge
 from readroom.names import joined, shown
 from readroom.policy.rules import VISIBLE
 from readroom.processes.queues import check_wanted
+from readroom.storage.journal.journal import ENTRY_WEIGHT, Attempt
 from readroom.storage.journal.steps import LENGTH, Signature, State, Step, in_place_of, observe, same
 from readroom.storage.tree.walker import FILE, FOLDER, Place
 from readroom.units import clipped
@@ -20,17 +19,8 @@ from readroom.workspace.changes.history import blame
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, stamp
 
+T = TypeVar("T")
 ANY_VERSION = "*"
-
-
-@dataclass
-class Outcome:
-    summary: str
-    change: str | None = None  # None when nothing needed to change, or on a dry run.
-    version: str | None = None
-    diff: list[str] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # A line for each, to show when the diff does not reach them all.
 
 
 def require_writable(workspace: Workspace) -> None:
@@ -40,7 +30,9 @@ def require_writable(workspace: Workspace) -> None:
         raise Denied("Your token is read-only. Ask the server's owner for one made with --write.")
 
 
-def locate_target(workspace: Workspace, path: str, kind: str = FILE, *, follow: bool = True) -> Place:
+def locate_target(
+    workspace: Workspace, path: str, kind: str = FILE, *, follow: bool = True, example_name: str = "notes.md"
+) -> Place:
     """A place where the caller may put a file or folder, whether or not something is there now."""
     require_writable(workspace)
     view = workspace.view
@@ -51,6 +43,11 @@ def locate_target(workspace: Workspace, path: str, kind: str = FILE, *, follow: 
         for checked in {place.path, "/".join(view.root.split(path))}:
             if view.policy.visibility(checked, kind == FOLDER) != VISIBLE:
                 raise view.policy.refusal(place.label)
+        if path.endswith("/") and kind != FOLDER and place.status is None:
+            raise Refusal(
+                f"{place.label}/ names a folder. Give the file's name too, like {place.label}/{example_name}, "
+                "or use create_directory."
+            )
         new_names = place.path[len(place.parent.path) :].strip("/").split("/")
         if len(new_names) > 1 and view.status(place.parent, new_names[0]):
             if view.policy.step(place.parent.visibility, place.parent.path, new_names[0], False) is None:
@@ -78,9 +75,7 @@ def observed(place: Place) -> tuple[State, Signature] | tuple[None, None]:
     return observe(place.parent.descriptor, place.name) if place.status else (None, None)
 
 
-def check_version(
-    workspace: Workspace, connection: Connection, place: Place, now: State | None, version: str | None
-) -> None:
+def check_version(workspace: Workspace, place: Place, now: State | None, version: str | None) -> None:
     """`version` may be several, with commas between, as If-Match allows."""
     if version is None:
         return
@@ -88,7 +83,7 @@ def check_version(
         good = {ANY_VERSION, now.digest[:VERSION_DIGITS], now.digest, stamp(place.status)}
         if any(one.strip('" ').lower() in good for one in version.split(",")):
             return
-    cause = blame(workspace, connection, place.path, now)
+    cause = blame(workspace, place.path, now)
     if now is None:
         raise Stale(f"{place.label} does not exist: if it did, it was removed {cause}. Leave out version to create it.")
     raise Stale(
@@ -98,18 +93,30 @@ def check_version(
 
 
 class Plan:
-    """The steps of one change, gathered under the lock."""
+    """The steps of one change."""
 
-    def __init__(self, workspace: Workspace, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, workspace: Workspace, attempt: Attempt) -> None:
+        self.attempt = attempt
         self.steps: list[Step] = []
         self.cleanup = contextlib.ExitStack()
         self._workspace = workspace
         self._new_folders: set[str] = set()
+        self._entries = 0
+
+    def count_entry(self, *, limited: bool = True) -> None:
+        check_wanted()
+        self.attempt.weigh(ENTRY_WEIGHT)
+        self._entries += 1
+        if limited and self._entries > limits.CHANGE_ENTRIES:
+            raise TooLarge(f"One change can cover {limits.CHANGE_ENTRIES:,} files and folders. Do it in parts.")
+
+    def observe(self, place: Place) -> tuple[State, Signature] | tuple[None, None]:
+        self.attempt.weigh(place.status.st_size if place.status else 0)
+        return observed(place)
 
     def add(self, step: Step) -> None:
-        if len(self.steps) >= limits.CHANGE_ENTRIES:
-            raise TooLarge(f"One change can cover {limits.CHANGE_ENTRIES:,} files and folders. Do it in parts.")
+        if not step.manifest and step.moved_from is None:  # The entries of a tree were counted as they were met.
+            self.count_entry()
         if step.after and step.kind in (FILE, LENGTH):
             self._workspace.view.policy.check_size(step.path, step.after.size)
         if step.after and step.kind == FOLDER:
@@ -125,8 +132,8 @@ class Plan:
 
     def step_for(self, place: Place, version: str | None) -> Step:
         """A step from what is at `place` now, after checking the caller's version of it."""
-        before, seen = observed(place)
-        check_version(self._workspace, self.connection, place, before, version)
+        before, seen = self.observe(place)
+        check_version(self._workspace, place, before, version)
         return Step(place.path, before, None, seen=seen)
 
     def put(self, place: Place, step: Step, after: State) -> str:
@@ -143,18 +150,19 @@ class Plan:
         return self.put(place, step, State(FILE, len(data), hashlib.sha256(data).hexdigest()))
 
     def commit(self, action: str, undoes: str | None = None) -> str | None:
-        check_wanted()
         if not self.steps:
             return None
-        return self._workspace.shared.journal.commit(
-            self.connection, self._workspace.caller.name, action, self.steps, undoes
-        )
+        return self.attempt.commit(self._workspace.caller.name, action, self.steps, undoes)
 
 
-@contextlib.contextmanager
-def planning(workspace: Workspace) -> Iterator[Plan]:
+def make_change(workspace: Workspace, change: Callable[[Plan], T], *, dry_run: bool = False) -> T:
+    """`change` fills a plan and commits it. It may be called again with a new plan, so it keeps nothing in between."""
     require_writable(workspace)
-    with workspace.shared.journal.locked() as connection:
-        plan = Plan(workspace, connection)
+
+    def planned(attempt: Attempt) -> T:
+        plan = Plan(workspace, attempt)
         with plan.cleanup:
-            yield plan
+            return change(plan)
+
+    journal = workspace.shared.journal
+    return planned(journal.dry_run()) if dry_run else journal.run(planned)

@@ -1,21 +1,23 @@
 """An upload of one file or several: streamed to temporary files, then made one change."""
 
+import contextlib
 import threading
 from dataclasses import dataclass
 
 from readroom import limits
 from readroom.errors import Conflict, Refusal, TooLarge
 from readroom.names import shown
-from readroom.storage.journal.disk import content_at
+from readroom.storage.journal.preparation import READ_ONLY
 from readroom.storage.journal.staging import StagedFile, Staging
 from readroom.storage.journal.steps import State
 from readroom.storage.tree.walker import FILE, Place
 from readroom.units import size_text
 from readroom.workspace.changes.plan import (
+    Plan,
     check_version,
     locate_target,
+    make_change,
     observed,
-    planning,
     require_replaceable,
     require_writable,
 )
@@ -40,7 +42,7 @@ class Upload:
         self._workspace = workspace
         self._version = version
         self._if_taken = if_taken
-        self._staging: Staging | None = None
+        self._staging = Staging(workspace.view.root, workspace.shared.upload_markers)
         self._total = 0
         self._busy = threading.Lock()  # A cancelled request closes the upload while its last write may still run.
 
@@ -67,16 +69,19 @@ class Upload:
             if any(file.path == place.path for file in self.files):
                 raise Conflict(f"The upload holds {shown(place.path)} twice.")
             if self._version is not None:
-                now = observed(place)[0]
-                with workspace.shared.journal.database.transaction() as connection:
-                    check_version(workspace, connection, place, now, self._version)
+                check_version(workspace, place, observed(place)[0], self._version)
             if self.files:
                 self.files[-1].staged.close(flush=True)
-            self._staging = self._staging or Staging(
-                workspace.view.root, workspace.shared.upload_markers, place.parent.path
-            )
+            self.files.append(Uploaded(place.path, self._new_file(place)))
+
+    def _new_file(self, place: Place) -> StagedFile:
+        try:
             # The file that it replaces may be private, and passes on its mode only at the end.
-            self.files.append(Uploaded(place.path, self._staging.add(private=bool(place.status))))
+            return self._staging.new_file(place.parent.path, private=bool(place.status))
+        except OSError as error:
+            if place.status is None or error.errno not in READ_ONLY:
+                raise
+        return self._staging.new_scratch_file()  # The folder is read-only, so the file will be overwritten.
 
     def write(self, data: bytes) -> None:
         file = self.files[-1]
@@ -89,20 +94,20 @@ class Upload:
     def commit(self) -> str | None:
         with self._busy:
             self.files[-1].staged.close(flush=True)
-            with planning(self._workspace) as plan:
-                for file in self.files:
-                    with locate_target(self._workspace, file.path) as place:
-                        self._check_target(place)
-                        step = plan.step_for(place, self._version)
-                        step.uploaded = file.staged.path
-                        step.content = content_at(self._workspace.view.root, file.staged.path)
-                        file.version = plan.put(
-                            place, step, State(FILE, file.staged.size, file.staged.hash.hexdigest())
-                        )
-                        file.created = place.status is None
-                return plan.commit("upload")
+            return make_change(self._workspace, self._plan)
+
+    def _plan(self, plan: Plan) -> str | None:
+        for file in self.files:
+            with locate_target(self._workspace, file.path) as place:
+                self._check_target(place)
+                step = plan.step_for(place, self._version)
+                step.uploaded, step.content = file.staged.path, file.staged.content
+                file.version = plan.put(place, step, State(FILE, file.staged.size, file.staged.hash.hexdigest()))
+                file.created = place.status is None
+        return plan.commit("upload")
 
     def close(self) -> None:
-        with self._busy:
-            if self._staging:
-                self._staging.close()
+        with self._busy, contextlib.closing(self._staging):
+            for file in self.files:
+                file.staged.close(flush=False)
+            self._staging.remove()

@@ -1,5 +1,6 @@
 """Writing, appending to and editing one file, and replacing text across many."""
 
+import contextlib
 import hashlib
 import os
 import sys
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from readroom import limits
-from readroom.errors import Refusal, TooLarge, VersionRequired
+from readroom.errors import TooLarge, VersionRequired
 from readroom.formats.kinds import Kind
 from readroom.formats.text import rewriting
 from readroom.formats.text.blocks import Binary
@@ -15,17 +16,17 @@ from readroom.formats.text.edits import Edit
 from readroom.formats.text.encodings import UTF8
 from readroom.formats.text.rewriting import Edits, Job, Replacement, Rewritten, check_content, not_text
 from readroom.formats.text.styles import Style, line_end_of, style_of, with_line_end
-from readroom.names import shown
 from readroom.storage import streams
-from readroom.storage.journal.disk import changed_on_host, content_at
-from readroom.storage.journal.steps import LENGTH, State, Step, signature
+from readroom.storage.journal.journal import SMALL
+from readroom.storage.journal.paths import content_at
+from readroom.storage.journal.steps import LENGTH, State, Step, changed_on_host, signature
 from readroom.storage.tree.walker import FILE, Place
-from readroom.units import counted, size_text
+from readroom.units import size_text
+from readroom.workspace.changes.outcomes import Edited, FileReplacements, Replaced, Written
 from readroom.workspace.changes.plan import (
-    Outcome,
     Plan,
     locate_target,
-    planning,
+    make_change,
     require_replaceable,
     require_writable,
 )
@@ -56,11 +57,15 @@ def _stored_style(file: OpenFile, content: str, *, append: bool) -> Style:
     return style_of(text, thorough=not append and line_end_of(content) == "mixed")
 
 
-def write(workspace: Workspace, path: str, content: str | bytes, version: str | None, *, append: bool) -> Outcome:
-    with planning(workspace) as plan, locate_target(workspace, path) as place:
+def write(workspace: Workspace, path: str, content: str | bytes, version: str | None, *, append: bool) -> Written:
+    return make_change(workspace, lambda plan: _write(workspace, plan, path, content, version, append))
+
+
+def _write(
+    workspace: Workspace, plan: Plan, path: str, content: str | bytes, version: str | None, append: bool
+) -> Written:
+    with locate_target(workspace, path) as place:
         require_replaceable(place)
-        if path.endswith("/"):
-            raise Refusal(f"{place.label}/ names a folder. Give the file's name too, or use create_directory.")
         append = append and bool(place.status)
         data = content
         if isinstance(data, str):
@@ -82,14 +87,21 @@ def write(workspace: Workspace, path: str, content: str | bytes, version: str | 
         else:
             new_version = plan.put_bytes(place, plan.step_for(place, version), data)
         change = plan.commit("append" if append else "write")
-    verb = "Appended to" if append else "Replaced" if place.status else "Created"
-    summary = f"{verb} {place.label} ({size_text(len(data))})." if change else f"{place.label} is unchanged."
-    return Outcome(summary, change, new_version)
+    elsewhere = place.path if place.status is None and place.path != "/".join(workspace.view.root.split(path)) else None
+    return Written(change, new_version, place.label, len(data), place.status is None, append, elsewhere)
+
+
+def _lines_in(file: OpenFile) -> int | None:
+    """How many line ends it has, if that is cheap to know."""
+    if file.size <= _HASHED_AFTER_APPEND:
+        with contextlib.suppress(Binary):
+            return file.text().whole().count(b"\n")
+    return None
 
 
 def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version: str | None) -> str | None:
     with _open(workspace, place) as file:
-        size, status = file.size, file.status
+        size, status, lines = file.size, file.status, _lines_in(file)
     existing = content_at(workspace.view.root, place.path)
 
     def whole() -> Iterator[bytes]:
@@ -106,7 +118,7 @@ def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version
     if data:
         longer = State(LENGTH, size + len(data), hashlib.sha256(data).hexdigest())
         seen = signature(status) if version else None  # A log that the host also appends to is no conflict.
-        plan.add(Step(place.path, State(LENGTH, size), longer, content=lambda: [data], seen=seen))
+        plan.add(Step(place.path, State(LENGTH, size, lines=lines), longer, content=lambda: [data], seen=seen))
     return streams.digest_of(whole())[:VERSION_DIGITS] if version or size <= _HASHED_AFTER_APPEND else None
 
 
@@ -144,6 +156,7 @@ class _Rewriter:
         if isinstance(job.rewrite, Edits) and job.rewrite.is_brief(file.size):
             rewritten, data = rewriting.rewrite(file.whole(), job)
             return rewritten, lambda: [data]
+        self._plan.attempt.weigh(SMALL)  # A child may have to be started, or waited for.
         scratch, seconds = self._scratch, self._workspace.walk_seconds
         start = os.fstat(scratch).st_size
         rewritten = self._workspace.shared.rewriters.call(
@@ -153,16 +166,17 @@ class _Rewriter:
         return rewritten, lambda: streams.chunks(scratch, start, end)
 
 
-def edit(workspace: Workspace, path: str, wanted: list[Edit], version: str | None, *, dry_run: bool) -> Outcome:
-    with planning(workspace) as plan:
+def edit(workspace: Workspace, path: str, wanted: list[Edit], version: str | None, *, dry_run: bool) -> Edited:
+    def planned(plan: Plan) -> Edited:
         rewritten = _Rewriter(workspace, plan).add(path, version, Edits(wanted), limits.RESULT_BYTES)
-        change = None if dry_run else plan.commit("edit")
-    new_version = rewritten.digest[:VERSION_DIGITS]
-    if not plan.steps:
-        return Outcome("The edits leave the file as it is. Line ends follow the file.", None, new_version)
-    label = shown(plan.steps[0].path)
-    summary = f"Dry run: {label} was not changed." if dry_run else f"Edited {label}."
-    return Outcome(summary, change, None if dry_run else new_version, rewritten.diff)
+        new_version = rewritten.digest[:VERSION_DIGITS]
+        if not plan.steps:
+            return Edited(None, new_version, None, [])
+        if dry_run:
+            return Edited(None, None, plan.steps[0].path, rewritten.diff)
+        return Edited(plan.commit("edit"), new_version, plan.steps[0].path, rewritten.diff)
+
+    return make_change(workspace, planned, dry_run=dry_run)
 
 
 def _by_line(query: SearchQuery) -> SearchQuery:
@@ -173,17 +187,17 @@ def _by_line(query: SearchQuery) -> SearchQuery:
     return query._replace(pattern=longest or "^", regex=not longest)
 
 
-def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, dry_run: bool) -> Outcome:
+def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, dry_run: bool) -> Replaced:
     require_writable(workspace)
     matches = searcher.search(workspace, _by_line(query)._replace(files_only=True), sys.maxsize, documents=False)
     if matches.cursor:
         raise TooLarge("There are too many files to look through in time. Nothing was changed. Narrow path or glob.")
     rewrite = Replacement(query.pattern, replacement, query.regex)
-    matched, total, size, room, version = 0, 0, 0, limits.RESULT_BYTES, None
-    diff: list[str] = []
-    files: list[str] = []
-    with planning(workspace) as plan:
+
+    def planned(plan: Plan) -> Replaced:
         rewriter = _Rewriter(workspace, plan)
+        matched, size, room, version = 0, 0, limits.RESULT_BYTES, None
+        files: list[FileReplacements] = []
         for found in matches.found:
             rewritten = rewriter.add(found.path, None, rewrite, room)
             matched, size = matched + rewritten.places, size + rewritten.size
@@ -191,18 +205,12 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
                 raise TooLarge(
                     f"The files hold over {size_text(limits.REPLACED_BYTES)}. Nothing was changed. Narrow path or glob."
                 )
-            if rewritten.digest == rewritten.old_digest:
-                continue
-            total, version = total + rewritten.places, rewritten.digest[:VERSION_DIGITS]
-            files.append(f"{shown(found.path)} ({counted(rewritten.places, 'replacement')})")
-            if room > 0:
-                lines = ["--- " + files[-1], *rewritten.diff]
-                diff, room = diff + lines, room - sum(map(len, lines))
+            if rewritten.digest != rewritten.old_digest:
+                files.append(FileReplacements(found.path, rewritten.places, rewritten.diff if room > 0 else None))
+                room -= len(found.path) + sum(map(len, rewritten.diff))
+                version = rewritten.digest[:VERSION_DIGITS]
         change = None if dry_run else plan.commit("replace")
-    if total:
-        amount = f"{counted(total, 'replacement')} in {counted(len(plan.steps), 'file')}"
-        summary = f"Dry run: would make {amount}." if dry_run else f"Made {amount}."
-    else:
-        cause = "The replacement equals every match" if matched else "No matches" + matches.why_none
-        summary = f"{cause}. Nothing was changed."
-    return Outcome(summary, change, version if change and len(files) == 1 else None, diff, matches.skipped, files)
+        version = version if change and len(files) == 1 else None
+        return Replaced(change, version, files, matched, matches.skipped, matches.why_none)
+
+    return make_change(workspace, planned, dry_run=dry_run)

@@ -1,0 +1,57 @@
+"""Following a file through the moves of itself and of its folders."""
+
+import os
+from bisect import bisect_right
+from collections import defaultdict
+
+from sqlalchemy import Connection, select
+
+from readroom.storage.journal.history import MADE, path_and_above
+from readroom.storage.journal.paths import is_within
+from readroom.storage.state.schema import changes, steps
+
+_STATUS = select(changes.c.status).where(changes.c.number == steps.c.number).scalar_subquery()
+# A comparison uses the index, where "is not null" would read every step.
+_MOVES = select(steps.c.number, steps.c.moved_from, steps.c.path, _STATUS).where(
+    steps.c.moved_from.between(b"", b"\xff" * 300)
+)
+
+
+class Lineage:
+    def __init__(self, connection: Connection) -> None:
+        self._moves = sorted(
+            (number, os.fsdecode(source), os.fsdecode(destination))
+            for number, source, destination, status in connection.execute(_MOVES)
+            if status in MADE
+        )
+        self._from: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+        for move in self._moves:
+            self._from[move[1]].append(move)
+
+    def now(self, path: str, number: int) -> str:
+        """Where what was at `path` after change `number` is now, or was when it was deleted."""
+        while self._moves and number < self._moves[-1][0]:
+            later = [
+                moves[at]
+                for above in path_and_above(path)
+                if (moves := self._from.get(above))
+                and (at := bisect_right(moves, number, key=lambda move: move[0])) < len(moves)
+            ]
+            if not later:
+                break
+            number, source, destination = min(later)
+            path = destination + path[len(source) :]
+        return path
+
+    def earlier_paths(self, path: str, most: int) -> list[str] | None:
+        """`path`, and the paths that what is at or below it may have had. None if they are more than `most`."""
+        paths = {path}
+        for _, source, destination in reversed(self._moves):
+            for known in list(paths):
+                if is_within(known, destination):
+                    paths.add(source + known[len(destination) :])
+                elif is_within(destination, known) and not is_within(source, known):
+                    paths.add(source)
+            if len(paths) > most:
+                return None
+        return sorted(paths)

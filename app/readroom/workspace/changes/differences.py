@@ -1,0 +1,83 @@
+"""The diff of one recorded step."""
+
+import contextlib
+from functools import partial
+from typing import NamedTuple
+
+from readroom import limits
+from readroom.errors import Refusal
+from readroom.formats import kinds
+from readroom.formats.text import diffs
+from readroom.formats.text.blocks import Binary, Text
+from readroom.formats.text.rewriting import BRIEF_BYTES
+from readroom.processes.queues import check_wanted
+from readroom.storage import streams
+from readroom.storage.journal.steps import LENGTH, State, Step
+from readroom.storage.tree.walker import FILE
+from readroom.units import size_text
+from readroom.workspace.context import Workspace
+
+
+class _Side(NamedTuple):
+    text: str  # With its byte order mark, if it has one.
+    codec: str | None
+
+
+def kept_bytes(workspace: Workspace, step: Step, state: State) -> bytes | None:
+    """The content in one of a step's two states, or what an append added. None if it is too large or not kept."""
+    is_small = state.kind == LENGTH or state.size <= limits.DIFFED_BYTES
+    if is_small and workspace.view.policy.allows_size(state.size):
+        return workspace.shared.journal.versions.bytes_of(state, step.kept)
+    return None
+
+
+def _side(workspace: Workspace, step: Step, state: State | None) -> _Side | None:
+    """None if it is not text that can be shown."""
+    # A file has neither a digest nor a time when it was only moved.
+    if state is None or not (state.digest or (state.kind == FILE and state.mtime_ns is not None)):
+        return _Side("", None)
+    data = kept_bytes(workspace, step, state)
+    if data is None or kinds.kind_of(step.path, data[:16]) not in (None, kinds.Kind.NOTEBOOK):
+        return None
+    try:
+        text = Text.of(data)
+    except Binary:
+        return None
+    encoding, characters = text.layout.encoding, text.whole().decode(errors="replace")
+    is_marked = encoding.bom and step.before and step.after
+    return _Side("\ufeff" + characters if is_marked else characters, encoding.codec)
+
+
+def _lines_before_append(workspace: Workspace, path: str, shorter: State, longer: State) -> int | None:
+    """A large file is not counted when it is appended to, but now, if the appended bytes are still in their place."""
+    if shorter.lines is not None:
+        return shorter.lines
+    with contextlib.suppress(Refusal), workspace.open(path) as file:
+        if streams.digest_of(streams.chunks(file.descriptor, shorter.size, longer.size)) == longer.digest:
+            lines = 0
+            for chunk in streams.chunks(file.descriptor, 0, shorter.size):
+                check_wanted()
+                lines += chunk.count(b"\n")
+            return lines
+    return None
+
+
+def difference(workspace: Workspace, step: Step, skip: int, room: int) -> list[str]:
+    """The lines after the first `skip`, up to and including the one that passes `room`."""
+    before, after = (_side(workspace, step, state) for state in (step.before, step.after))
+    if before is None or after is None:
+        sizes = " to ".join(size_text(state.size) for state in (step.before, step.after) if state)
+        return [f"({sizes}; no diff for copies, binary files, documents, very large files or pruned content)"][skip:]
+    remarks, lines_before = [], None
+    if step.kind == LENGTH and step.before and step.after:
+        shorter, longer = sorted((step.before, step.after), key=lambda state: state.size)
+        lines_before = _lines_before_append(workspace, step.path, shorter, longer)
+        if lines_before is None:
+            remarks.append(f"\\ Lines are counted from the append, {size_text(shorter.size)} into the file")
+    elif before.codec and after.codec and before.codec != after.codec and not (before.text + after.text).isascii():
+        remarks.append(f"\\ The encoding changed from {before.codec} to {after.codec}")
+    job = before.text, after.text, room, max(skip - len(remarks), 0)
+    compare = partial(diffs.bounded, first_line=(lines_before or 0) + 1)
+    if max(len(before.text), len(after.text)) <= BRIEF_BYTES:
+        return remarks[skip:] + compare(*job)
+    return remarks[skip:] + workspace.shared.walkers.call(compare, *job, seconds=workspace.walk_seconds)
