@@ -1,5 +1,7 @@
 """Which bytes are secret. Values are made up, and put together here so that no scanner takes them for a leak."""
 
+import base64
+import json
 import random
 import shutil
 import string
@@ -7,7 +9,7 @@ import subprocess
 
 import pytest
 
-from readroom.policy.secret_values import MASK, find_secrets
+from readroom.policy.secret_values import MASK, REACH, find_secrets, is_secret_setting
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits, seed=0):
@@ -99,6 +101,10 @@ SETTINGS = [
     "Hello,\n\nAdmin password: §\n",
     "API_TOKEN=§\n",
     "client_secret: §\n",
+    ">>> DB_PASSWORD=§\n",
+    'def connect():\n    """Connects."""\n    return open(password="§")\n',
+    'CONFIG = """\n[db]\npassword = "§"\n"""\n',
+    '/**\n * Settings.\n */\n$password = "§";',
     '"password":\n    "§"',
     '<add value="§" key="Password"/>',
     '<setting name="Password" serializeAs="String">\n<value>§</value>',
@@ -152,6 +158,10 @@ HARMLESS = [
     f"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{noise(48)} app@host",
     f"-----BEGIN CERTIFICATE-----\n{noise(64)}\n-----END CERTIFICATE-----\n",
     "ghp_" + "x" * 36,
+    'def login(password):\n    """Use it like login(password="swordfish")."""\n',
+    '/**\n * source.setPassword("swordfish");\n */\n>>> connect("mysql://app:swordfish@db")',
+    '{"SecretAccessKey": "' + noise(30) + 'EXAMPLEKEY"}',
+    'AUTH_KEY = -0x7\nkeys = {privateKey:""},other:""}',
     "--- PASS: TestLogin/case1 (0.07s)\n",
     'def test_login():\n    login(password="test")\n',
     'label = hidden ? "password" : "visible"',

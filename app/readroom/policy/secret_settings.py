@@ -17,10 +17,15 @@ from readroom.policy.secret_words import (
 
 _NEIGHBOURHOOD = 400
 
-# A test's verdict, the end of a type's name, of an ARN or of a selector, a page's cursor, and a doctest.
-_NOT_A_SETTING = r"""--- PASS$|["']\w+(?:::\w+){2,}$|:secret$|\[data-[\w-]+$|(?i:page token)$|^\s*>>> """
+# A test's verdict, the end of a type's name, of an ARN or of a selector, a page's cursor, and declarations.
+_NOT_A_SETTING = (
+    r"""--- PASS$|["']\w+(?:::\w+){2,}$|:secret$|\[data-[\w-]+$|(?i:page token)$|--pass$|^\s*type \w+$|\* @\w+$"""
+)
 # What tests and examples in code pass for a password.
 _STOCK_WORD = r"(?i)(?:my|some|test|user|the|dummy|fake|bad|wrong)?[_-]?(?:pass(?:word|wd)?|secret|testing|test|dummy)"
+_NAME_OF_A_KEY = (
+    r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*|\w*secret_access_key|(?:[a-z0-9]+\.){2,}[a-z]+"
+)
 _CODE_LINE = (
     r"(?m)^[ \t]*(?:(?:def|class|return|import|elif|func|fn|pub|const|let|var|raise|assert|while|try|type|interface)\b"
     r"(?![ ]*[:=-])|(?:if|for|from) .*(?:[:{]|import .*)\r?$|self\.|this\.|>>> |:param|@param|\"\"\""
@@ -33,10 +38,10 @@ _YAML_LINE_ABOVE = (
 )
 _EXPRESSION = (
     r"[&*!(\[{<@\\|>~-]*[A-Za-z_$][A-Za-z_$0-9]*(?:(?:\.|::|->|\?\.)[A-Za-z_$]\w*)*!?"
-    r"(?:[(\[<].*(?:[)\]>(\[{,;]|[)\]]\.\w+)|[(\[{])|[\w.]*[a-z0-9](?:Private|Secret)Key|function\(.*"
+    r"(?:[(\[<].*(?:[)\]>(\[{,;]|[)\]]\.\w+)|[(\[{])|\w+&\.[a-z_]+"
     r"|[(\[{].*[)\]},;(\[{:]|(?:self|this|os|process|var|local|data|args|config|settings|env|module|options)\.[\w.]+"
     r"|[!*&][a-zA-Z_.-]+(?: .*)?|.* (?:[-+*/|?=%&]|\|\||&&|\?\?|[=!]==?|=>|if|or|and|as) .*"
-    r"|(?:new|await|lambda|function) .*|[/:=].*[,;]|-?[0-9.]{1,3}|0x\w{1,10}|--?[a-z-]*|::.*"
+    r"|(?:new|await|lambda|function) .*|[/:=].*[,;]|-?[0-9.]{1,3}|--?[a-z-]*|::.*"
 )
 
 
@@ -112,6 +117,8 @@ def _is_configured(site: Site, name: Name) -> bool:
 
 
 def _is_quoted_secret(site: Site, name: Name, value: bytes, closed: int) -> bool:
+    if b"EXAMPLE" in value and site.joint.startswith((b'"', b"\\")):
+        return False
     if b"PRIVATE KEY" in value or not could_be_secret(name, value.strip()):
         return False
     # In `"password=" + word + "&"`, the quotes close one string and open another.
@@ -136,8 +143,8 @@ def _is_label(site: Site, name: Name, value: bytes, closed: int) -> bool:
         is_constant = letters == name.letters and site.joint.strip() == b"=" and not site.name.islower()
         if is_constant or value not in (b"password", b"secret", b"pass"):
             return True
-    if name.kind != "password" and regex(r"(?i)[a-z_ -]*(?:token|key)[a-z_-]*").fullmatch(value):
-        return not regex(r"(?i)secret|dev|insecure").search(value)
+    if name.kind != "password" and regex(_NAME_OF_A_KEY).fullmatch(value):
+        return True
     if site.name.lower() in (b"pass", b"pw", b"pwd"):
         return not regex(r"(?i)user|login|host").search(_around(site))
     sentences = regex(r"""[:=>] ?["'](?:[A-Z][a-z]+ [a-z]|[\x80-\xff])""").findall(_around(site))
@@ -147,12 +154,16 @@ def _is_label(site: Site, name: Name, value: bytes, closed: int) -> bool:
 def _is_bare_literal(site: Site, name: Name, value: bytes, is_literal: bool) -> bool:
     """Whether a value without quotes is data, and not a variable, a type or an expression."""
     head, end = value[:HEAD], site.at + len(value)
+    if regex(r"-?0x[0-9a-fA-F]{1,8},?|function\(.*|[\w.]+(?:Private|Secret)Key(?:,| \|.*)?|[{(].*[:(=].?").fullmatch(
+        head
+    ):
+        return False
     if head.startswith((b'"', b"'", b"`", b"-----")) or (site.name == b"PWD" and b";" not in site.lead):
         return False
     if site.joint == b"=" and site.lead.endswith((b"?", b"&", b";")):
         return not regex(_STOCK_WORD).fullmatch(head) or not _is_in_code(site)
     if site.starts_line:
-        if is_scrambled(head) and not regex(r" |^0x\w+,$|^function\(").search(head):
+        if is_scrambled(head) and b" " not in head:
             has_odd_sign = regex(r"[\w)][@#^~]|[a-z][0-9][!$]|[!$][0-9]\w").search(head)
             if has_odd_sign or not _is_in_code(site):
                 return True
@@ -160,6 +171,8 @@ def _is_bare_literal(site: Site, name: Name, value: bytes, is_literal: bool) -> 
             return is_generated(head) or not regex(r"\s*\)").match(site.text, end)
         if head.endswith((b",", b";", b"{", b"(")):
             return False
+    elif is_literal and regex(r"[A-Za-z_.]+,").fullmatch(head):
+        return False
     if regex(_EXPRESSION).fullmatch(head) or site.name.startswith((b"self.", b"this.", b"cls.")):
         return False
     if is_generated(head):

@@ -11,7 +11,7 @@ CONTROL = r"[\x00-\x08\x0e-\x1f]"
 _LINE_BEHIND = 200
 
 _QUOTED = (
-    r"""(?:[bru@])?(?:"{3}(?P<long>(?s:.)*?)"{3}|'{3}(?P<long_single>(?s:.)*?)'{3}|""(?P<csv>[^\s",][^"\r\n]*+)""(?=[^\w])"""
+    r"""(?:[bru@])?(?:"{3}(?P<long>(?s:.)*?)"{3}|'{3}(?P<long_single>(?s:.)*?)'{3}|""(?P<csv>[^\s",;})\]][^"\r\n]*+)""(?=[^\w])"""
     r"""|"(?P<double>(?:[^"\\\r\n]++|\\.)*+)"|'(?P<single>(?:[^'\\\r\n]++|\\.|'')*+)'|'(?P<raw>[^'\r\n]*+)'"""
     r"""|(?P<escape>\\{1,3}["'])(?P<nested>[^\r\n]*?)(?P=escape)|&quot;(?P<xml>[^\r\n]*?)&quot;|`(?P<code>[^`\s]++)`"""
     r"""|\xe2\x80\x9c(?P<curly>[^\r\n]*?)\xe2\x80\x9d|["'](?P<cut_off>[\w+/=-]++)\Z)"""
@@ -21,6 +21,7 @@ _LINE_START = (
     r"(?:\xef\xbb\xbf|.*\| |.*<br>)?[ \t]*(?:[#;>+*-]+[ \t]*|//[\w./-]*:?)?"
     r"""(?i:export |set |env |arg |local |readonly |environment=)?["']?"""
 )
+_DEFINITION_END = r"(?:\)|-> .*|class \w+):[\r\n]+[ \t]+r?\Z"
 _IN_QUERY = r"""[^\s&#"'`<>\\),|]*+"""
 _IN_CONNECTION_STRING = r"""\{[^}\r\n]{1,200}\}|[^;"'\r\n|<]{1,200}+(?=;)|[^\s;"'`<]*+"""
 _WORD = r"""(?:[^\s"'`<;&\\%s]++|[;&](?![\w ]{1,30}=|[\s&"']|\Z)|\\(?![nr"']))*+"""
@@ -55,6 +56,17 @@ class Site(NamedTuple):
 def line_before(text: bytes, at: int) -> bytes:
     behind = text[max(at - _LINE_BEHIND, 0) : at]
     return behind[max(behind.rfind(b"\n"), behind.rfind(b"\r")) + 1 :]
+
+
+def is_documentation(text: bytes, at: int) -> bool:
+    """Whether `at` is in a docstring, a documentation comment or a doctest, where values are examples."""
+    if regex(r"\s*(?:>>> .*(?:\(| = )|/// |//! )").match(line_before(text, at)):
+        return True
+    comment = text.rfind(b"/**", 0, at)
+    if comment > text.rfind(b"*/", 0, at) and regex(r"/\*\*\s+\*").match(text, comment):
+        return True
+    quotes = text.rfind(b'"""', 0, at)
+    return quotes >= 0 and bool(regex(_DEFINITION_END).search(text, max(quotes - 120, 0), quotes))
 
 
 def site_at(text: bytes, name_end: int, at: int) -> Site:

@@ -14,7 +14,7 @@ import re2
 
 from readroom.policy.secret_rules import RULES, Rule, Shape
 from readroom.policy.secret_settings import read_setting
-from readroom.policy.secret_syntax import Span, line_before, read_kubernetes
+from readroom.policy.secret_syntax import Span, is_documentation, line_before, read_kubernetes
 from readroom.policy.secret_words import MASK, could_be_secret, is_placeholder, is_wordy, judge_name, regex
 
 __all__ = ["MASK", "REACH", "Secret", "find_secrets", "is_secret_setting"]
@@ -28,6 +28,7 @@ _AHEAD = REACH - _BEHIND - _TRIGGER
 # A slice ends after this many more triggers of its rule, or a text of nothing else would be read thousands of times.
 _CROWD = 12
 _MANY = 32
+_TOKEN_LENGTH = 20
 
 _BASE64 = r"(?:[A-Za-z0-9+/]++|\\/)"
 # What stands between the lines of a key: line ends and their escapes, quotes, operators and comment marks.
@@ -110,7 +111,8 @@ def _read(rule: Rule, text: bytes, at: int) -> list[tuple[str, list[Span]]]:
     if not match:
         return []
     if rule.shape in (Shape.SETTING, Shape.PAIR, Shape.MENTION):
-        return [read_setting(rule, match)]
+        kind, spans = read_setting(rule, match)
+        return [(kind, _without_examples(text, spans))]
     if rule.shape is Shape.KUBERNETES:
         return [(rule.kind, spans) for spans in read_kubernetes(text, at)]
     if rule.before:
@@ -143,8 +145,17 @@ def _spans(shape: Shape, match: re.Match[bytes]) -> list[Span]:
             value[:200]
         )
     else:
-        is_secret = not is_placeholder(value) and not _is_example(match.groupdict().get("user"), value)
-    return [match.span("value")] if is_secret else []
+        is_example_host = regex(r"(?i)@(?:[\w-]+\.)*example\.").match(text, match.end("value"))
+        user = None if is_example_host else match.groupdict().get("user")
+        is_secret = not is_placeholder(value) and not _is_example(user, value)
+    return _without_examples(text, [match.span("value")]) if is_secret else []
+
+
+def _without_examples(text: bytes, spans: list[Span]) -> list[Span]:
+    """Drops a value that documentation shows, unless it is as long as a real token."""
+    if spans and spans[0][1] - spans[0][0] < _TOKEN_LENGTH and is_documentation(text, spans[0][0]):
+        return []
+    return spans
 
 
 def _is_example(user: bytes | None, password: bytes) -> bool:
@@ -154,7 +165,7 @@ def _is_example(user: bytes | None, password: bytes) -> bool:
     if regex(r"[A-Z_]*PASS(?:WORD)?|\[?[a-z_]+\]+|x-oauth-basic|.").fullmatch(password):
         return True
     return bool(
-        regex(r"(?i)\[?(?:my|db|proxy)?[_-]?(?:user(?:[_-]?name|id)?|login|name|u|foo|joe|)\[?").fullmatch(user or b"")
+        regex(r"(?i)\[?(?:my|db|proxy)?[_-]?(?:user(?:[_-]?name|id)?|login|name|u|foo|)\[?").fullmatch(user or b"")
         and regex(r"(?i)(?:my|db|proxy)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?)").fullmatch(password)
     )
 

@@ -33,18 +33,16 @@ class Name(NamedTuple):
     letters: bytes
 
 
-_PASSWORD = (
-    r"\w*(?:password|passwd|passphrase|passwort)|passcode|(?:db|ssh|smtp|require|key|store|user|admin|root)?pass"
-)
-_SHORT_PASSWORD = r"(?:db)?pwd|(?:root|bind)?pw|psk|masterauth"
+_PASSWORD = r"(?!nopass)\w*(?:password|passwd|passphrase|passwort)|passcode|(?:db|ssh|smtp|require|key|store|user|admin|root)?pass"
+_SHORT_PASSWORD = r"(?:db)?pwd|(?:root|bind)?pw|masterauth"
 # A word earlier in a name that makes it a flag, a label or the name of something else.
 _ABOUT = (
     r"is|has|show|hide|use|ask|prompt|allow|enable|require|requires|forgot|forgotten|change|reset|invalid|incorrect"
     r"|wrong|missing|enter|confirm|label|lbl|field|param|attr|attribute|prop|column|col|header|err|error|msg|message"
-    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|radio"
+    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|radio|modified"
 )
 _PLAIN_KEY = (
-    r"primary|foreign|sort|partition|cache|row|object|s3|idempotency|routing|host|gpg|lookup|storage|translation|map"
+    r"primary|foreign|sort|partition|cache|row|object|s|blob|action|forward|backward|registration|idempotency|routing|host|gpg|lookup|storage|translation|map"
     r"|hash|unique|index|dedup|search|product|project|issue|page|next|continuation|pagination|sync|cancel|client|request|meta"
     r"|lock|creation|update|change|starting|input|output|import|export|device|verification|confirmation|grant"
 )
@@ -54,7 +52,7 @@ _NOT_A_PASSWORD = (
 _ABOUT_AFTER = (
     r"url|uri|file|path|dir|id|ids|name|names|type|len|length|size|min|max|count|ttl|expiry|expires|expiration|header"
     r"|field|env|var|arn|ref|hash|prefix|suffix|regex|pattern|endpoint|format|version|algorithm|sha|sha256|fingerprint"
-    r"|chars|namespace|hasher|encoder|policy|method|mode|backend|provider|at|on|by|date|time|days|status|hint"
+    r"|chars|namespace|hasher|encoder|policy|method|mode|backend|provider|at|on|by|date|time|days|status|hint|const"
 )
 
 
@@ -89,6 +87,8 @@ def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
         return "password", Needs.ANYTHING
     if regex(f"{_PASSWORD}|{_SHORT_PASSWORD}").fullmatch(last):
         return "password", Needs.ANYTHING
+    if last == b"psk":
+        return "key", Needs.ANYTHING if previous in (b"", b"wpa", b"wifi", b"ipsec", b"vpn") else Needs.LONG_GENERATED
     if last.endswith(b"secret"):
         return "secret", Needs.ANYTHING
     if regex(f"{SECRET_KEY}$").search(joined):
@@ -125,9 +125,9 @@ _PLACEHOLDER = (
     r"|(?:.*[\W_])?(?:your|insert|replace|enter)(?:[\W_][a-z_ .-]*|pass.*|api.*|secret.*|token.*|me)|.*[\W_]here"
     r"|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|n/a|todo|tbd|fixme|required|optional|enabled"
     r"|disabled|auto|hidden|masked|filtered|str|string|bytes|bool|boolean|int|integer|number|text|any|object|value"
-    r"|incomplete|seconds|minutes|hours|days|my_?token"
-    r"|include|omit|same-origin|inherit|read|write|fail|failed|passed|foo|bar|baz|blah|notasecret|(?:files|compat) .*|id_(?:rsa|ed25519)"
-    r"|(?-i:CHANGE_?ME)"
+    r"|incomplete|string\?|str \| none|seconds|minutes|hours|days|include|omit|same-origin|inherit|read|write"
+    r"|fail|failed|passed|foo|bar|baz|blah|notasecret|my_?token[0-9]?|-?anonymous@|(?:files|compat) .*"
+    r"|id_(?:rsa|ed25519)|(?-i:CHANGE_?ME)"
 )
 _SECRET_WORD = r"(?i)pass(?:w|phrase|\b)|pwd|secret|token|key|credential|auth"
 
@@ -138,7 +138,7 @@ def is_placeholder(value: bytes) -> bool:
     if MASK in value or regex(_REFERENCE).fullmatch(head):
         return True
     if is_scrambled(head):
-        return bool(regex(r"(?i)xxxxx|\*\*\*\*|\.\.\.$").search(head))
+        return bool(regex(r"(?i)xxxxx|\*\*\*\*|\.\.\.|^(?:\\u[0-9a-f]{4})+$").search(head))
     return bool(regex(_TEMPLATE).fullmatch(head) or regex(_PLACEHOLDER).fullmatch(head))
 
 
@@ -183,7 +183,7 @@ def is_prose(value: bytes) -> bool:
         return b" " in value or not regex(r"[a-z]").search(value) or value[:1].isupper()
     if b" " not in value:
         return bool(regex(r"[A-Za-z]+:|V[0-9](?:[A-Z][a-z]+){2,}").fullmatch(value))
-    if is_scrambled(value):
+    if is_scrambled(value) and value.count(b" ") < len(value) / 8:
         return False
     if regex(r"[a-z][.:?]\s*$|, |\b(?:the|an?|to|of|for|if|or|not|must|be)\s").search(value):
         return True
@@ -214,7 +214,9 @@ def could_be_secret(name: Name, value: bytes) -> bool:
         return False
     if name.needs is Needs.ANYTHING:
         return not is_prose(value[:HEAD]) and not names_something(value[:HEAD])
-    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|-----|[A-Z]+-(?:MD5|SHA))").match(value):
+    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|MFkw|-----|[A-Z0-9-]+-(?:MD5|SHA))").match(
+        value
+    ):
         return False
     if name.needs is Needs.GENERATED:
         return is_generated(value[:HEAD]) or (b"-secret" in value and b" " not in value)
