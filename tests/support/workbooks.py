@@ -1,6 +1,7 @@
 """Workbooks for tests: one that uses every feature, and any that is spelled out as XML."""
 
 import io
+import re
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -90,7 +91,7 @@ def _layout(book, sheet):
 
 FORMULAS = [
     ("=SUM(A1:A2)*-2+50%", -5.5),
-    ("=IF($A$1>=A$2,\"a\"\"b\",'Budget 2025'!D6&\"x\")", "40x"),
+    ('=IF($A$1>=A$2,"a""b",\'Budget 2025\'!D6&"x")', "40x"),
     ("=ROUND((A1+0.25)/A2^2,2)", 0.31),
     ("=SUM(A:A)+Rate", 5),
     ("=SUM({1,2;3,4})", 10),
@@ -132,6 +133,11 @@ def zipped(parts):
     return output.getvalue()
 
 
+def parts_of(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def relationships(*targets):
     """Each is a kind and a target. Their IDs are r1, r2 and so on."""
     items = (
@@ -159,3 +165,33 @@ def spelled(rows, after="", strings="", codes=(), book="", parts=None):
         f"<cellXfs><xf/>{styles}</cellXfs></styleSheet>",
     }
     return zipped(usual | (parts or {}))
+
+
+def ods(tables, styles="", parts=None):
+    names = {"office": "", "table": "", "text": "", "style": "", "number": "datastyle", "draw": "drawing"}
+    declared = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name or prefix}:1.0"' for prefix, name in names.items()
+    )
+    content = (
+        f"<office:document-content {declared}><office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document-content>"
+    )
+    return zipped(
+        {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content} | (parts or {})
+    )
+
+
+def cells_of(document):
+    """Each filled cell by a name like "Budget!D6", worked out from the text and its map alone."""
+    lines, cells = document.text.split("\n"), {}
+    for grid in document.grids:
+        sheet = [place.name for place in document.places if place.line < grid.header_line][-1]
+        header, _, *rows = (
+            [cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]]
+            for line in lines[grid.header_line - 1 : grid.last_line]
+        )
+        for label, *texts in rows:
+            for letters, text in zip(header[1:], texts, strict=True):
+                if text:
+                    cells[f"{sheet}!{letters.split()[0]}{label.split()[0]}"] = text
+    return cells

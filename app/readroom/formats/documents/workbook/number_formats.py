@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import dropwhile
 
 # Excel spells out a currency format in the file. Libraries that give only its number mean dollars.
 _BUILT_IN = {
@@ -91,8 +92,8 @@ class _Section:
         self._thousands = 0
         while after[:1] in ([","], ["."]):
             self._thousands += after.pop(0) == ","
-        if "/" in body:
-            after = [token for token in after if not token.isdigit()]  # The rest of a denominator.
+        if "/" in body or (after[:1] == ["/"] and "".join(after[1:2]).isdigit()):
+            after = list(dropwhile(lambda token: token.isdigit() or token == "/", after))  # A fixed denominator.
         self.prefix = "".join(map(_literal, tokens[:start])).lstrip()
         self.suffix = "".join(map(_literal, after)).rstrip()
         self._percent = "%" in tokens

@@ -4,10 +4,9 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from python_calamine import CellError as CalamineCellError
 
-from readroom.formats.documents.document import encrypted
 from readroom.formats.documents.workbook.model import CellError, Sheet, Style, Workbook
 from readroom.formats.documents.workbook.number_formats import NumberFormat
 
@@ -29,8 +28,6 @@ def read_values(data: bytes) -> Workbook:
                         sheet.columns[column].add(row, CellError(value.value), style)
                     elif value != "":
                         sheet.columns[column].add(row, float(value) if type(value) is int else value, style)
-    except PasswordError:
-        raise encrypted() from None
     except BaseException as error:
         # A panic in its Rust code is no Exception, and its class cannot be imported.
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":

@@ -190,7 +190,7 @@ class _Speller:
         stored_rows = [self._code.number(self._row_size) for _ in range(corners)]
         stored_columns = [self._code.number(2) for _ in range(corners)]
         if token in (_LOST_CELL, _LOST_AREA, _LOST_SHEET_CELL, _LOST_SHEET_AREA):
-            return sheet + "#REF!"
+            return sheet.removesuffix("#REF!") + "#REF!"
         origin = self._shared_at if self._shared_at and token not in (_CELL, _AREA) else (1, 1)
         rows, columns = [], []
         for row, column in zip(stored_rows, stored_columns, strict=True):

@@ -3,10 +3,10 @@
 import io
 import struct
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import olefile
 
-from readroom.formats.documents.document import encrypted
 from readroom.formats.documents.workbook.binary.fields import Fields, error_value, font_of, packed_number, with_runs
 from readroom.formats.documents.workbook.binary.formulas import Names, SheetFormulas, Source, Tokens
 from readroom.formats.documents.workbook.binary.xls_charts import chart_text
@@ -40,6 +40,10 @@ def workbook_stream(data: bytes) -> bytes:
 
 def is_excel_97(stream: bytes) -> bool:
     return stream[:2] == BEGIN.to_bytes(2, "little") and stream[4:6] == _VERSION_8
+
+
+def has_password(stream: bytes) -> bool:
+    return any(kind == _PASSWORD for kind, _, _ in takewhile(lambda record: record[0] != END, records(stream, 0)))
 
 
 def read_xls(stream: bytes, with_formulas: bool) -> Workbook:
@@ -76,8 +80,6 @@ class _Book:
                 break
             self._read_style(kind, record)
             self._read_names(kind, Fields(record + b"".join(more)))
-            if kind == _PASSWORD:
-                raise encrypted()
             if kind == _STRINGS:
                 strings, count = Continued([record, *more], 8), Fields(record, 4).number(4)
                 while strings and len(self.strings) < count:
