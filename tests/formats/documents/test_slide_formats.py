@@ -177,6 +177,29 @@ def test_footers_and_fields_of_an_opendocument_master(files):
     assert sorted(filter(None, last.split("\n"))) == ["4", "Acme", "Confidential", "Old price", "[today's date]"]
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        'svg:width="9cm" svg:height="1cm" draw:transform="translate (0cm 4.5in)"',
+        'svg:width="9cm" svg:height="1cm" svg:y="2cm" draw:transform="scale (1 6)"',
+        'svg:width="9cm" svg:height="1cm" draw:transform="matrix (1 0 0 1 0cm 120mm)"',
+        'svg:width="1cm" svg:height="1cm" svg:x="12cm" draw:transform="rotate (-1.57) translate (5cm)"',
+        'svg:x1="9cm" svg:y1="12cm" svg:x2="0cm" svg:y2="11cm"',
+    ],
+)
+def test_the_ways_to_place_an_opendocument_shape(files, place):
+    shapes = (
+        f"<draw:rect {place}><text:p>below</text:p></draw:rect>"
+        '<draw:rect svg:width="9cm" svg:height="1cm" svg:y="5cm"><text:p>above</text:p></draw:rect>'
+    )
+    body = f"<office:presentation><draw:page>{shapes}</draw:page></office:presentation>"
+    data = with_parts_changed(
+        files["odp"].read_bytes(),
+        lambda _, xml: re.sub(rb"(?s)<office:presentation>.*</office:presentation>", body.encode(), xml),
+    )
+    assert convert(data).text == "## Slide 1\n\nabove\n\nbelow\n"
+
+
 def test_encrypted_files_say_so(files):
     sealed = with_parts_changed(
         files["odp"].read_bytes(), lambda _, xml: xml.replace(b"file-entry", b"encryption-data")
