@@ -101,11 +101,11 @@ def test_libreoffice_reads_the_same(tmp_path):
     assert (ours["S!A6"], ours["S!B6"]) == ("1 {=C3}", "1 {=1} (array in B5:B6)")
 
     def comparable(cells):
-        """LibreOffice calculates again, drops authors, and stores a boolean or an error as a formula."""
+        """LibreOffice calculates again, drops authors and this name, and stores a boolean or an error as a formula."""
         return {
             name: text.partition("{=")[2] or text.replace("Pat: ", "")
             for name, text in cells.items()
-            if name not in ("S!C3", "S!D3")
+            if name not in ("S!C3", "S!D3", "S!A13")
         }
 
     assert comparable(ours) == comparable(theirs)
