@@ -75,7 +75,7 @@ def test_mail_names_its_attachments_by_path_even_inside_a_zip(server, owner):
     mail = mail_of("We chose plan B.", {"terms.pdf": pdf([["net 30"]])})
     write_tree(server.root, {"a.zip": zip_of({"m.eml": mail}), "all.mbox": mbox_of(mail_of("First."), mail)})
     read = owner.call("read_file", path="a.zip/m.eml")
-    assert "We chose plan B." in read.text and "attachments: a.zip/m.eml/terms.pdf" in read.note
+    assert "We chose plan B." in read.text and "Attachment: a.zip/m.eml/terms.pdf (" in read.text
     assert owner.call("read_file", path="a.zip/m.eml", raw=True).text == mail.decode()
     for path in ("a.zip/m.eml/terms.pdf", "all.mbox/2.eml/terms.pdf"):
         assert "net 30" in owner.call("read_file", path=path).text

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
+from readroom.formats.containers.bounds import check_growth, check_size
 from readroom.formats.containers.member import Member
 from readroom.formats.documents.document import Bookmark, Document, Grid, Place
 from readroom.units import size_text
@@ -62,8 +63,8 @@ def _write(target: int, text: str) -> None:
         file.write(text.replace("\0", "").encode(errors="replace"))
 
 
-def convert(source: int, target: int, module: str, function: str) -> Summary:
-    document: Document = getattr(_module(module), function)(read_all(source))
+def convert(source: int, target: int, module: str, function: str, *arguments: object) -> Summary:
+    document: Document = getattr(_module(module), function)(read_all(source), *arguments)
     if len(document.text) > limits.CONVERTED_BYTES:
         raise TooLarge(f"it holds more than {size_text(limits.CONVERTED_BYTES)} of text")
     _write(target, document.text)
@@ -75,26 +76,15 @@ def recognize(source: int, target: int, page: int) -> Summary:
     return Summary()
 
 
-def _check_expansion(size: int, packed_size: int) -> None:
-    if size > max(limits.ANY_RATIO_BYTES, packed_size * limits.CONTAINER_RATIO):
-        raise TooLarge(f"it expands to over {limits.CONTAINER_RATIO:,} times its size")
-
-
 def members(source: int, module: str) -> Iterator[Member]:
     """A container's members, within the limits."""
     packed_size = os.fstat(source).st_size
-
-    def check(count: int, size: int) -> None:
-        if count > limits.CONTAINER_MEMBERS:
-            raise TooLarge(f"it has over {limits.CONTAINER_MEMBERS:,} members")
-        _check_expansion(size, packed_size)
-
     with open(source, "rb", closefd=False) as file:
         file.seek(0)
         total = 0
-        for count, member in enumerate(_module(module).members(file, *[check][: module.endswith("tar")]), 1):
+        for count, member in enumerate(_module(module).members(file), 1):
             total += member.size
-            check(count, total)
+            check_growth(packed_size, count, total)
             yield member
 
 
@@ -120,18 +110,13 @@ def _copy(stream: BinaryIO, target: int, packed_size: int) -> None:
     with open(target, "wb", closefd=False) as file:
         while chunk := stream.read(limits.MB):
             size += len(chunk)
-            _check_size(size)
-            _check_expansion(size, packed_size)
+            check_size(size)
+            check_growth(packed_size, 1, size)
             file.write(chunk)
 
 
-def _check_size(size: int) -> None:
-    if size > limits.MEMBER_BYTES:
-        raise TooLarge(f"it expands to over {size_text(limits.MEMBER_BYTES)}")
-
-
 def copy_member(member: Member, target: int) -> None:
-    _check_size(member.size)
+    check_size(member.size)
     with member.open() as stream:
         _copy(stream, target, member.size)
 

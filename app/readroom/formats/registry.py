@@ -1,7 +1,8 @@
 """The formats that are not plain text, and how each is known by a file's name and first bytes.
 
 A new format is one module and one row. The module runs in a child process, and has `convert(data) -> Document` if
-the format has text, and `members(file) -> Iterator[Member]` if it holds files.
+the format has text, and `members(file) -> Iterator[Member]` if it holds files. With both, `convert` is also given
+the `PathOf` by which to name them.
 """
 
 from typing import NamedTuple

@@ -42,4 +42,3 @@ class _LibraryHandler(logging.Handler):
 
 def capture_library_logs() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler()], force=True)
-    logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of every binary file.

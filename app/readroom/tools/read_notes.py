@@ -6,7 +6,6 @@ from readroom.formats.documents.document import PAGE, SHEET
 from readroom.formats.registry import NOTEBOOK, PICTURE
 from readroom.formats.text.encodings import Encoding
 from readroom.formats.text.masking import MASK_TEXT
-from readroom.names import shown
 from readroom.tools.replies import listed
 from readroom.units import clipped, counted, size_text
 from readroom.workspace.read.reader import DocumentFacts, Reading
@@ -88,8 +87,6 @@ def _document_notes(document: DocumentFacts) -> list[str]:
     if document.column_titles:
         titles = [f"{letter}={clipped(title, 30)}" for letter, title in document.column_titles]
         notes.append("columns: " + listed(titles, 40))
-    if document.attachments:
-        notes.append("attachments: " + listed([shown(path) for path in document.attachments], 10, 200))
     return notes + _scan_notes(document)
 
 

@@ -15,7 +15,7 @@ from readroom.formats.containers.member import Member
 from readroom.formats.conversion import Entry
 from readroom.formats.registry import COMPRESSED, Format
 from readroom.names import joined, shown, spelling
-from readroom.policy.rules import VISIBLE, Policy, policy_for
+from readroom.policy.rules import VISIBLE, Policy, Rules, policy_for
 from readroom.units import clipped
 from readroom.workspace.conversions import Conversion, Converter, naming, read_and_close
 from readroom.workspace.files import OpenFile
@@ -42,6 +42,22 @@ def _label(path: str) -> str:
     return clipped(shown(path), 300)
 
 
+def _is_visible(policy: Policy, container: str, entry: Entry | Member) -> bool:
+    paths = (joined(container, path) for path in (entry.path, entry.displaced_from) if path)
+    return all(policy.visibility(path, entry.is_folder) == VISIBLE for path in paths)
+
+
+class _MemberPaths(NamedTuple):
+    """A `PathOf` that can be sent to a converter, and be part of the key of its text."""
+
+    rules: Rules
+    container: str
+
+    def __call__(self, member: Member) -> str | None:
+        is_visible = _is_visible(policy_for(self.rules), self.container, member)
+        return shown(joined(self.container, member.path)) if is_visible else None
+
+
 class Containers:
     def __init__(self, policy: Policy, converter: Converter) -> None:
         self._whole_policy = policy
@@ -52,9 +68,11 @@ class Containers:
         """A token whose paths take in a container has all that is in it."""
         return policy_for(replace(self._whole_policy.rules, scope=()))
 
-    def _shows(self, container: OpenFile, entry: Entry) -> bool:
-        paths = (joined(container.path, path) for path in (entry.path, entry.displaced_from) if path)
-        return all(self._policy.visibility(path, entry.is_folder) == VISIBLE for path in paths)
+    def paths_in(self, container: OpenFile) -> _MemberPaths:
+        return _MemberPaths(self._policy.rules, container.path)
+
+    def _shows(self, container: OpenFile, entry: Entry | Member) -> bool:
+        return _is_visible(self._policy, container.path, entry)
 
     def _format_of(self, container: OpenFile) -> Format:
         if container.format is None or not container.format.has_members:
@@ -116,7 +134,7 @@ class Containers:
         with naming(container.label):
             for member in conversion.members(container.descriptor, module):
                 if not member.is_folder:
-                    path, is_hidden = joined(container.path, member.path), not self._shows(container, Entry.of(member))
+                    path, is_hidden = joined(container.path, member.path), not self._shows(container, member)
                     yield Inner(path, is_hidden, partial(self._unpack, container, member, path))
 
     def _unpack(self, container: OpenFile, member: Member, path: str) -> OpenFile:

@@ -162,8 +162,9 @@ class Contents:
             raise Binary(
                 f"{file.label} is a {found.name} archive. list_files shows its files, and read_file reads one."
             )
-        with_formulas = form.formulas and registry.is_workbook(found)
-        converted = self._converter.text(source, found, "convert_with_formulas" if with_formulas else "convert")
+        function = "convert_with_formulas" if form.formulas and registry.is_workbook(found) else "convert"
+        arguments = [self.containers.paths_in(source)] if found.has_members else []
+        converted = self._converter.text(source, found, function, *arguments)
         summary = replace(converted.summary, left_out=converted.summary.left_out + left_out)
         if summary.scanned_pages:
             data, summary = scans.with_recognized(self._converter, source, read_and_close(converted), summary)

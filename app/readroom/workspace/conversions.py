@@ -98,9 +98,9 @@ class Converter:
                 return converted
         raise Refusal(f"The text of {file.label} could not be kept in the server's state folder. Try again.")
 
-    def text(self, file: OpenFile, found: Format, function: str = "convert") -> Converted:
+    def text(self, file: OpenFile, found: Format, function: str, *arguments: object) -> Converted:
         _check_size(file)
-        return self.run(file, Conversion(conversion.convert, (found.module, function), found.version))
+        return self.run(file, Conversion(conversion.convert, (found.module, function, *arguments), found.version))
 
     def picture(self, file: OpenFile, page: int | None = None) -> pictures.Picture:
         _check_size(file)

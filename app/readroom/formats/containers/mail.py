@@ -11,7 +11,7 @@ from html import unescape
 from typing import BinaryIO, NamedTuple
 
 from readroom.formats.containers.invitations import invitation_text
-from readroom.formats.containers.member import Member
+from readroom.formats.containers.member import Member, PathOf, own_path
 from readroom.formats.containers.message import ENCRYPTED, HEADERS, Attachment, Message, forwarded_name
 from readroom.formats.containers.mime import Part, header_text, parse
 from readroom.formats.containers.signed import signed_content
@@ -34,8 +34,8 @@ class _Text(NamedTuple):
     kind: str
 
 
-def convert(data: bytes) -> Document:
-    return read_message(data).document()
+def convert(data: bytes, path_of: PathOf = own_path) -> Document:
+    return read_message(data).document(path_of)
 
 
 def members(file: BinaryIO) -> Iterator[Member]:

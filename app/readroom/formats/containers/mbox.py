@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from readroom.errors import Unreadable
 from readroom.formats.containers.mail import read_message, time_of
-from readroom.formats.containers.member import Member
+from readroom.formats.containers.member import Member, PathOf, own_path
 from readroom.formats.containers.streams import CHUNK, stream
 from readroom.formats.documents.document import MESSAGE, Document, Place, damaged
 from readroom.formats.text.encodings import decode
@@ -20,14 +20,16 @@ _QUOTED = re.compile(rb"\n>(>*From )")
 _DATE = re.compile(rb"[A-Z][a-z]{2} [A-Z][a-z]{2} +\d.*")
 
 
-def convert(data: bytes) -> Document:
+def convert(data: bytes, path_of: PathOf = own_path) -> Document:
     document = Document("")
     texts = []
     line = 1
     left_out: dict[str, list[str]] = {}
     for number, member in enumerate(members(io.BytesIO(data)), 1):
         try:
-            message = read_message(member.open().read()).document(member.path)
+            message = Document("[hidden]\n")
+            if path_of(member):
+                message = read_message(member.open().read()).document(partial(_path_within, path_of, member))
         except Unreadable:
             message = Document("[damaged]\n", left_out=["the damaged text"])
         texts.append(f"## Message {number}\n\n{message.text}")
@@ -38,6 +40,11 @@ def convert(data: bytes) -> Document:
     document.text = "\n".join(texts)
     document.left_out = [f"{what} ({_listed(numbers)})" for what, numbers in left_out.items()]
     return document
+
+
+def _path_within(path_of: PathOf, message: Member, attachment: Member) -> str | None:
+    displaced_from = attachment.displaced_from and f"{message.path}/{attachment.displaced_from}"
+    return path_of(attachment._replace(path=f"{message.path}/{attachment.path}", displaced_from=displaced_from))
 
 
 def _listed(numbers: list[str]) -> str:

@@ -15,3 +15,11 @@ class Member(NamedTuple):
     is_folder: bool = False
     # The path that the container gave it, if another member has that. A rule that hides that path must hide this too.
     displaced_from: str | None = None
+
+
+# The path by which a container's own text names a member. None for one that is not to be named.
+PathOf = Callable[[Member], str | None]
+
+
+def own_path(member: Member) -> str:
+    return member.path

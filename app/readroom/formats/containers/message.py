@@ -8,11 +8,10 @@ from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from readroom.errors import Unreadable
-from readroom.formats.containers.member import Member
+from readroom.formats.containers.member import Member, PathOf
 from readroom.formats.containers.paths import distinct
 from readroom.formats.containers.streams import stream
 from readroom.formats.documents.document import Document
-from readroom.names import joined
 from readroom.units import size_text
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
@@ -55,10 +54,10 @@ class Message:
         texts = (text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "") for text in self.texts)
         return "\n\n".join(text.lstrip("\n").rstrip() for text in texts if text.strip())
 
-    def document(self, folder: str = "") -> Document:
-        """`folder` is what the paths of attachments start with."""
+    def document(self, path_of: PathOf) -> Document:
         headers = [f"{name}: {_CONTROL.sub(' ', value).strip()}" for name, value in self.headers.items() if value]
-        listed = [f"Attachment: {joined(folder, file.path)} ({size_text(file.size)})" for file in self.members()]
+        files = ((path_of(file), file.size) for file in self.members())
+        listed = [f"Attachment: {path} ({size_text(size)})" for path, size in files if path]
         sections = ("\n".join(headers), self.body(), "\n".join(listed))
         return Document("\n\n".join(filter(None, sections)) + "\n", left_out=list(dict.fromkeys(self.left_out)))
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from readroom.errors import Refusal, Unreadable
 from readroom.formats.containers.mail import is_stub, read_message
-from readroom.formats.containers.member import Member
+from readroom.formats.containers.member import Member, PathOf, own_path
 from readroom.formats.containers.message import ENCRYPTED, HEADERS, Attachment, Message, forwarded_name
 from readroom.formats.containers.mime import header_text, parse
 from readroom.formats.containers.outlook_properties import Properties, read_properties
@@ -28,8 +28,8 @@ _DATA, _FILE_NAME = 0x3701, (0x3707, 0x3704, 0x3001)
 _LATEST_TIME = 253_402_300_799
 
 
-def convert(data: bytes) -> Document:
-    return _read(io.BytesIO(data)).document()
+def convert(data: bytes, path_of: PathOf = own_path) -> Document:
+    return _read(io.BytesIO(data)).document(path_of)
 
 
 def members(file: BinaryIO) -> Iterator[Member]:

@@ -14,6 +14,7 @@ from functools import lru_cache, partial
 from typing import BinaryIO, cast
 
 from readroom.errors import Unreadable
+from readroom.formats.containers.bounds import check_growth
 from readroom.formats.containers.compression import after_padding, decompressed, is_compressed
 from readroom.formats.containers.member import Member
 from readroom.formats.containers.paths import distinct, guessed_names
@@ -28,13 +29,13 @@ _KEPT_FOR_LINKS = 32 * MB
 _ERRORS = (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError, OSError)
 
 
-def members(file: BinaryIO, check: Callable[[int, int], None] = lambda count, size: None) -> Iterator[Member]:
-    """`check` gets the number of entries and of unpacked bytes so far, before those are unpacked, and may raise."""
+def members(file: BinaryIO) -> Iterator[Member]:
+    packed_size = file.seek(0, io.SEEK_END)
     source = decompressed(file) if is_compressed(file) else file
     entries: list[tarfile.TarInfo] = []
     failure = None
     try:
-        for entry in _entries(source, lambda size: check(len(entries) + 1, size)):
+        for entry in _entries(source, lambda size: check_growth(packed_size, len(entries) + 1, size)):
             if entry.type != _VOLUME_LABEL:
                 entries.append(entry)
     except Unreadable as error:

@@ -14,10 +14,8 @@ from readroom.formats.text.blocks import Binary
 from readroom.formats.text.encodings import UTF8, Encoding
 from readroom.formats.text.masking import count_masks
 from readroom.formats.text.paging import Page
-from readroom.names import joined
 from readroom.processes.event_loop import leave_loop
 from readroom.workspace import places, scans
-from readroom.workspace.containers import holds_members
 from readroom.workspace.content import Content, Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
@@ -42,7 +40,6 @@ class DocumentFacts:
     scanned_pages: list[int] = field(default_factory=list)  # All that have not been read.
     can_recognize: bool = True
     following_pages: str | None = None  # Goes on in place of a line, which OCR of earlier pages would move.
-    attachments: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -132,7 +129,7 @@ def _read(workspace: Workspace, contents: Contents, file: OpenFile, selection: S
             reading = _reading(content, selection, page)
             reading.version, reading.namesakes = version, namesakes
             if content.converted_from:
-                reading.document = _document_facts(contents, content, content.converted_from, selection, page)
+                reading.document = _document_facts(content, content.converted_from, selection, page)
                 reading.document.following_pages = following_pages
             return reading
 
@@ -190,9 +187,7 @@ def _reading(content: Content, selection: Selection, page: Page) -> Reading:
     return reading
 
 
-def _document_facts(
-    contents: Contents, content: Content, found: Format, selection: Selection, page: Page
-) -> DocumentFacts:
+def _document_facts(content: Content, found: Format, selection: Selection, page: Page) -> DocumentFacts:
     summary, facts = content.summary, DocumentFacts(found)
     if summary.places:
         facts.kind, facts.count, facts.shown = summary.places[0].kind, len(summary.places), _places_shown(content, page)
@@ -205,7 +200,4 @@ def _document_facts(
             wanted = selection.sheet_and_range[1]
             columns = wanted.columns if wanted else None
             facts.column_titles = cells.column_titles(content.text, grid, page.first_line or 1, columns)
-    if holds_members(content.file) and not found.is_its_members:
-        entries, _ = contents.containers.entries(content.file)
-        facts.attachments = [joined(content.file.path, entry.path) for entry in entries]
     return facts
