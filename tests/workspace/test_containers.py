@@ -26,7 +26,6 @@ def test_an_archive_is_a_folder_to_every_reader(server, owner, name):
     assert owner.call("get_outline", path=f"{top}/docs").text.splitlines() == [
         *(f"{top}/docs/a.md", "  1-3 # Title", f"{top}/docs/deep/b.py", "  1-2 def f()")
     ]
-    assert "not outlined here: 1 .pdf" in owner.call("get_outline", path=top).note
     assert "type: folder\nentries: 2\n" in owner.call("get_file_info", path=f"{top}/docs").text
     assert "size: 14 bytes" in owner.call("get_file_info", path=f"{top}/docs/a.md").text
     assert "entries: 2\n" in owner.call("get_file_info", path=top).text
@@ -37,6 +36,31 @@ def test_an_archive_is_a_folder_to_every_reader(server, owner, name):
     assert "holds no files" in owner.refusal("read_file", path=f"{top}/docs/a.md/x")
     assert "is a file" in owner.refusal("write_file", path=f"{top}/new.txt", content="x")
     assert snapshot(server.root) == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"depth": 1}, {"depth": 2}, {"glob": "*.py"}, {"glob": "docs/*"}, {"sort": "size"}, {"folder": "/docs"}],
+    ids=str,
+)
+def test_an_archive_lists_as_the_same_files_do_unpacked(server, owner, arguments):
+    write_tree(server.root, {"a.zip": zip_of(FILES), **{f"b.dir/{path}": data for path, data in FILES.items()}})
+    folder = arguments.pop("folder", "")
+    packed, unpacked = (owner.call("list_files", path=top + folder, **arguments) for top in ("a.zip", "b.dir"))
+    assert packed.text and packed.everything == unpacked.everything.replace("b.dir", "a.zip")
+
+
+def test_a_large_archive_is_folded_and_can_be_paged(server, owner):
+    names = [f"top/part{number % 3}/file-{number:05}.txt" for number in range(3000)]
+    whole = tar_of(dict.fromkeys(names, b"x"))
+    write_tree(server.root, {"a.tar": whole, "cut.tar": whole[:5000], "a.txt": ""})
+    overview = owner.call("list_files", path="a.tar")
+    assert overview.text.splitlines() == ["a.tar/top/", *(f"a.tar/top/part{n}/\t1000 files" for n in range(3))]
+    assert "3 folders folded" in overview.note
+    pages = owner.pages("list_files", path="a.tar", glob="*.txt")
+    assert [line.split()[0][6:] for page in pages for line in page.text.splitlines()] == sorted(names)
+    assert "left out: the rest, because it is cut short" in owner.call("list_files", path="cut.tar").note
+    assert "is not a folder" in owner.refusal("list_files", path="a.txt")
 
 
 def test_a_folder_may_be_named_like_an_archive(server, owner):
@@ -108,8 +132,9 @@ def test_the_policy_holds_for_members(serve, root):
     for path in ("a.zip/big.txt", "big.gz"):
         assert "too large" in owner.refusal("read_file", path=path)
     assert "pay.csv" not in owner.refusal("read_file", path="a.zip/pay.cs")
+    assert owner.call("list_files", path="a.zip").text == "a.zip/a.md\t1 B\na.zip/big.txt\t8.8 KB"
     assert "pay.csv" not in owner.call("read_file", path="m.eml").everything
-    for path in ("a.zip", "id_rsa.gz", "m.eml"):
+    for path in ("a.zip", "b.csv.gz", "m.eml"):
         assert "--expose" in owner.refusal("read_binary_file", path=path)
         assert owner.attempt("read_file", path=path, encoding="latin-1").is_error
     assert server.person("zips", "--path", "*.zip").call("read_file", path="a.zip/a.md").text == "a"

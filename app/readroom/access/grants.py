@@ -16,7 +16,6 @@ from readroom.storage.state.schema import consent_answers, oauth_clients, oauth_
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
 ID_PREFIX = "grant-"
-OPEN_ANSWERS = 10_000
 _GRANTS_PER_TOKEN = 50
 _ACCESS_TOKENS_PER_GRANT = 10  # Earlier ones outlive a refresh, since calls may be on their way.
 
@@ -112,7 +111,7 @@ class Grants:
             earlier = _answer_once(connection, form, DENIED)
             if (
                 not earlier
-                and (connection.scalar(select(func.count()).select_from(consent_answers)) or 0) > OPEN_ANSWERS
+                and (connection.scalar(select(func.count()).select_from(consent_answers)) or 0) > limits.CONSENT_ANSWERS
             ):
                 raise Busy("Too many sign-ins are under way. The client was given no access. Close this page.")
             return earlier

@@ -37,6 +37,12 @@ def _fitted_to_folders(settings: Settings) -> Settings:
     return replace(settings, expose=exposed, deny=tuple(denied))
 
 
+def _check(_arguments: argparse.Namespace, settings: Settings) -> None:
+    from readroom.cli.check import check
+
+    check(_fitted_to_folders(settings))
+
+
 def _serve(arguments: argparse.Namespace, settings: Settings) -> None:
     settings = _fitted_to_folders(settings)
     gc.disable()  # Importing makes no garbage, and collecting meanwhile would add a fifth to the start.
@@ -114,7 +120,7 @@ def _token(arguments: argparse.Namespace, settings: Settings) -> None:
     tokens.manage(arguments, settings, state)
 
 
-_COMMANDS = {"serve": _serve, "stdio": _serve, "connect": _connect, "health": _health, "token": _token}
+_COMMANDS = {"serve": _serve, "stdio": _serve, "check": _check, "connect": _connect, "health": _health, "token": _token}
 
 
 def main() -> None:

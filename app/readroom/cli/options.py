@@ -14,6 +14,7 @@ from readroom.errors import Refusal
 OPTIONS: dict[str, Option] = {field.name: field.metadata["option"] for field in fields(Settings) if field.metadata}
 _STATE = ("state_dir", "workspace_id", "database_url")
 _ADDRESS = ("host", "port", "public_url")
+_POLICY = ("deny", "expose", "extensions", "state_dir", "workspace_id")
 _HTTP_ONLY = (*_ADDRESS, "workers", "allow_origin", "oauth", "max_upload_size")
 
 
@@ -65,6 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
         [n for n in OPTIONS if n not in _HTTP_ONLY],
         serves=True,
     )
+    _add_command(commands, "check", "show what would be hidden and masked, never the values", _POLICY, serves=True)
     connect = _add_command(commands, "connect", "print ready configuration for a client", _ADDRESS + _STATE)
     connect.add_argument("client", nargs="?", choices=list(snippets("")), metavar="CLIENT", help="one of %(choices)s")
     _add_command(commands, "health", "exit 0 if the local server answers", _ADDRESS + _STATE)

@@ -113,6 +113,13 @@ class Policy:
             folder = reached
         return visibility
 
+    def masks(self, path: str) -> bool:
+        """Whether secrets are masked at a path. An --expose that matches a folder or a container lifts all in it."""
+        if not self.rules.expose:
+            return True
+        names = folded(path).split("/")
+        return not any(self._exposed("/".join(names[:depth])) for depth in range(1, len(names) + 1))
+
     def refusal(self, path: str) -> Denied:
         """The same words whether or not the path exists."""
         reasons = ["the server's policy hides secrets and denied paths"]

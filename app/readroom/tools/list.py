@@ -45,7 +45,7 @@ def _line(row: Row, *, with_time: bool) -> str:
     ListFiles,
     Queue.WALK,
     "List files with their sizes. With no arguments: a compact tree of the project, with counts for folded folders. "
-    "With glob: finds files by name at every depth.",
+    "With glob: finds files by name at every depth. An archive or a mail lists like a folder.",
 )
 def list_files(call: Call, given: ListFiles) -> Reply:
     listing = lister.list_files(call.workspace, ListQuery(**vars(given)))
@@ -53,6 +53,7 @@ def list_files(call: Call, given: ListFiles) -> Reply:
     notes = [] if text else ["no more files" if given.cursor else "no files match" if given.glob else "empty folder"]
     if listing.folded:
         notes.append(f"{counted(listing.folded, 'folder')} folded: list one by its path")
+    notes += [f"left out: {what}" for what in listing.left_out]
     skipped = listing.skipped
     if not given.glob and given.sort == "name":
         # Dependency folders are expected, and each says on its own line that it was not entered.

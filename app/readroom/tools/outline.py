@@ -5,7 +5,7 @@ import re
 from pydantic import Field
 
 from readroom import limits
-from readroom.formats.code.outlines import LANGUAGES, Definition
+from readroom.formats.code.outlines import LANGUAGES, SOURCE_ENDINGS_WITHOUT_OUTLINE, Definition
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, tool
@@ -77,8 +77,10 @@ def get_outline(call: Call, given: GetOutline) -> Reply:
         lines, notes = fitting(map(_line, definitions[first:])), []
         following = Cursor((first + len(lines),), "") if first + len(lines) < len(definitions) else None
     if not lines:
-        notes.append("no files that have an outline" if found.is_folder else "no definitions or headings")
-    others = [f"{count} {ending}" for ending, count in found.other_endings.most_common() if ending]
-    if others:
-        notes.append(f"not outlined here: {listed(others, 5, 20)} files")
+        notes.append(
+            "no source or Markdown files that can be outlined" if found.is_folder else "no definitions or headings"
+        )
+    counts = found.other_endings.most_common()
+    if others := [f"{count} {ending}" for ending, count in counts if ending in SOURCE_ENDINGS_WITHOUT_OUTLINE]:
+        notes.append(f"cannot outline {listed(others, 8)} files: use search_text")
     return Reply.of("\n".join(lines), notes, {"cursor": str(following)} if following else None)

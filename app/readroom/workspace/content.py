@@ -17,7 +17,7 @@ from readroom.formats.registry import COMPRESSED, HTML, Format
 from readroom.formats.text.blocks import Binary, Layout, Text
 from readroom.formats.text.encodings import UTF8, Encoding
 from readroom.formats.text.masking import MaskedText
-from readroom.names import folded, joined, shown
+from readroom.names import joined, shown
 from readroom.processes.event_loop import leave_loop
 from readroom.storage.tree.walker import FILE, FOLDER, View
 from readroom.workspace import scans
@@ -130,12 +130,7 @@ class Contents:
         )
 
     def masks(self, path: str) -> bool:
-        """Whether secrets are masked at a path. An --expose that names a folder or a container lifts all in it."""
-        policy = self.view.policy
-        if not policy.rules.expose:
-            return True
-        names = folded(path).split("/")
-        return not any(policy._exposed("/".join(names[:depth])) for depth in range(1, len(names) + 1))
+        return self.view.policy.masks(path)
 
     def read(self, file: OpenFile, form: Form = USUAL) -> Content:
         """The caller closes the content. A scanned page has text only once `recognize` has been through it."""

@@ -14,7 +14,7 @@ from readroom.workspace.containers import holds_members
 from readroom.workspace.content import USUAL, Content, Contents, Form
 from readroom.workspace.files import OpenFile
 
-HIDDEN = "hidden file"
+HIDDEN = "hidden"
 
 
 class Finding(NamedTuple):

@@ -137,18 +137,12 @@ def test_other_bytes_are_refused(data):
     assert until_refused(data, "not really in tar") == []
 
 
-def test_a_check_can_stop_it_before_anything_large_is_unpacked():
-    seen = []
-
-    def check(count, size):
-        seen.append((count, size))
-        if size > 100_000:
-            raise TooLarge("it is too large")
-
-    file = io.BytesIO(tar_of({"a": "1", "b": NOISE * 3, "c": "1"}, "gz"))
-    with pytest.raises(TooLarge):
-        next(tar.members(file, check))
-    assert seen == [(1, 1024), (2, 1_801_728)] and file.tell() < 200_000
+def test_a_bomb_is_stopped_before_it_is_unpacked():
+    header = tarfile.TarInfo("zeros")
+    header.size = 2**40
+    file = io.BytesIO(gzip.compress(header.tobuf() + bytes(2**20)))
+    with pytest.raises(TooLarge, match="1,000 times its size"):
+        next(tar.members(file))
 
 
 def test_damage_raises_nothing_but_a_refusal():

@@ -11,7 +11,6 @@ import httpx2
 import pytest
 
 from readroom import limits
-from readroom.access import grants
 from readroom.access.signing import digest_of
 from readroom.storage.state.folder import StateFolder
 from tests.support.oauth import REDIRECT_URI, OAuthClient, query_of
@@ -468,7 +467,7 @@ def test_a_double_click_makes_one_grant_and_still_leads_back(server, client):
 
 def test_strangers_denials_are_bounded_and_stop_no_approval(server, client):
     with database(server) as connection:
-        rows = [(f"filler {number}", time.time() + 900) for number in range(grants.OPEN_ANSWERS)]
+        rows = [(f"filler {number}", time.time() + 900) for number in range(limits.CONSENT_ANSWERS)]
         connection.executemany("INSERT INTO consent_answers (id, expires) VALUES (?, ?)", rows)
     denied, allowed = client.consent("", decision="deny"), client.consent(OWNER_TOKEN)
     with database(server) as connection:

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from readroom.workspace.tree.ignores import IGNORE_FILE_BYTES
+from readroom.limits import IGNORE_FILE_BYTES
 from tests.support.programs import program
 from tests.support.server import write_tree
 

@@ -12,18 +12,15 @@ from starlette.types import Receive, Scope, Send
 
 from readroom.access.gate import Gate
 from readroom.errors import Denied
-from readroom.formats import kinds
+from readroom.formats import media_types
 from readroom.formats.text.blocks import BRIEF
 from readroom.names import shown
 from readroom.processes.queues import Abandoned, Queue
 from readroom.web.files import conditions
-from readroom.web.files.conditions import entity_tags
 from readroom.web.files.one_version import OneVersion
 from readroom.web.requests import Exchange
 from readroom.workspace.files import OpenFile
 from readroom.workspace.read import raw
-
-__all__ = ["download", "entity_tags"]
 
 
 def _attachment(name: str) -> str:
@@ -69,14 +66,14 @@ def _status_and_span(request: Request, file: OpenFile, etag: str) -> tuple[int, 
 async def download(gate: Gate, exchange: Exchange) -> Response:
     request = exchange.request
     file, etag = await exchange.run(
-        Queue.READ, partial(raw.open_download, exchange.workspace, request.path_params["path"])
+        Queue.BRIEF_READ, partial(raw.open_download, exchange.workspace, request.path_params["path"])
     )
     name = shown(file.path.rpartition("/")[2])
     headers = {
         "ETag": f'"{etag}"',
         "Last-Modified": conditions.last_modified(file.status),
         "Accept-Ranges": "bytes",
-        "Content-Type": kinds.mime_type(name, file.magic) or "application/octet-stream",
+        "Content-Type": media_types.mime_type(name, file.magic) or "application/octet-stream",
         "Content-Disposition": _attachment(name),
         "Content-Security-Policy": "default-src 'none'; sandbox",
     }

@@ -68,7 +68,7 @@ def _list(exchange: Exchange, query: QueryParams) -> object:
             "is_folder": row.is_folder,
             "size": row.size,
             "modified": row.modified_ns / 1e9,
-            "detail": row.detail,
+            "link_target": None if row.link_target is None else shown(row.link_target) or ".",
         }
         for row in listing.rows
     ]

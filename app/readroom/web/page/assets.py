@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from readroom.formats import media_types
-from readroom.web.files.downloads import entity_tags
+from readroom.web.files.conditions import entity_tags
 
 _FOLDER = Path(__file__).parent / "static"
 SAFETY_HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY", "Referrer-Policy": "no-referrer"}

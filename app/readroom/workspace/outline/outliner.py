@@ -52,7 +52,7 @@ def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
 
 def locate_symbol(workspace: Workspace, content: Content, form: Form, symbol: str) -> tuple[tuple[int, int], list[str]]:
     """The lines of the outermost definition or heading with this name, and the full names and lines of any others."""
-    file, wanted = content.file, symbol.strip().replace("::", ".")
+    file, wanted = content.file, re.sub(r"::|(?<=\w)#(?=\w)", ".", symbol.strip())
     definitions = _outline_file(workspace, file.path, form)
     names: list[str] = []
     named: list[Definition] = []

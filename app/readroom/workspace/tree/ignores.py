@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import re2
 
+from readroom import limits
 from readroom.errors import TooLarge
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.gitignore import IgnoreRules
-from readroom.limits import MB
 from readroom.storage.tree.root import FILE_FLAGS
 from readroom.storage.tree.walker import Folder
 
 IGNORE_FILE = ".gitignore"
-IGNORE_FILE_BYTES = 16 * MB
 
 _TOO_LARGE = (
     "A .gitignore in or above this folder is too large to follow. Shorten it, or pass include_ignored to do without it."
@@ -81,7 +80,7 @@ def with_own_ignores(folder: Folder, inherited: Ignores) -> Ignores:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             return inherited
-        if status.st_size > IGNORE_FILE_BYTES:
+        if status.st_size > limits.IGNORE_FILE_BYTES:
             raise TooLarge(_TOO_LARGE)
         rules = _rules(os.pread(descriptor, status.st_size, 0))
     except re2.error:

@@ -1,11 +1,16 @@
 """Listings. The walks run in child processes, which keeps them off the server's interpreter lock."""
 
 from readroom.workspace.context import Workspace
-from readroom.workspace.tree import listing
+from readroom.workspace.read.raw import contents_of
+from readroom.workspace.tree import listing, members
 from readroom.workspace.tree.listing import Listing, ListQuery
 
 
 def list_files(workspace: Workspace, query: ListQuery) -> Listing:
+    contents = contents_of(workspace)
+    if found := contents.locate(query.path):
+        with found[0] as container:
+            return members.list_members(contents, container, found[1], query)
     return workspace.shared.walkers.call(listing.list_folder, workspace.view, query, seconds=workspace.walk_seconds)
 
 

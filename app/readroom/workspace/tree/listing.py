@@ -1,7 +1,7 @@
 """Listing folders: an overview, a walk in name order, or the newest or largest files. Runs in a child process."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from readroom import limits
@@ -30,7 +30,7 @@ class ListQuery(NamedTuple):
     most_rows: int = _MOST_ROWS
 
 
-class Contents(NamedTuple):
+class Counts(NamedTuple):
     files: int
     folders: int
 
@@ -42,12 +42,7 @@ class Row(NamedTuple):
     modified_ns: int
     link_target: str | None = None
     not_entered: str | None = None  # One of the walk's reasons.
-    contents: Contents | None = None  # For a folder that is folded.
-
-    @property
-    def detail(self) -> str:
-        """What the web page shows beside a name."""
-        return "" if self.link_target is None else "link to " + (shown(self.link_target) or ".")
+    contents: Counts | None = None  # For a folder that is folded.
 
 
 class Listing(NamedTuple):
@@ -55,6 +50,7 @@ class Listing(NamedTuple):
     cursor: str | None
     skipped: list[tuple[str, str]]
     folded: int = 0
+    left_out: Sequence[str] = ()  # Of a container that is damaged.
 
 
 def list_folder(view: View, query: ListQuery) -> Listing:
@@ -83,7 +79,7 @@ def _row(walk: Walk, folder: Folder, entry: Entry, not_entered: str | None = Non
     return Row(path, entry.kind == FOLDER, status.st_size, status.st_mtime_ns, None, not_entered) if status else None
 
 
-def _bytes_to_show(row: Row) -> int:
+def bytes_to_show(row: Row) -> int:
     """At most this many, without its time or its contents."""
     size = len(shown(row.path).encode()) + 2
     if not row.is_folder:
@@ -107,7 +103,7 @@ def _page(rows: Iterable[Row], cursor_at: Callable[[Row], Cursor], query: ListQu
     page: list[Row] = []
     room = limits.RESULT_BYTES
     for row in rows:
-        room -= _bytes_to_show(row) + (_TIME_BYTES if query.sort == "modified" else 0)
+        room -= bytes_to_show(row) + (_TIME_BYTES if query.sort == "modified" else 0)
         if page and (room < 0 or len(page) == query.most_rows):
             return page, str(cursor_at(row))
         page.append(row)
@@ -118,29 +114,38 @@ def _cursor_at(row: Row) -> Cursor:
     return Cursor((), row.path)
 
 
-def _by_name(walk: Walk, level: Level, query: ListQuery) -> Listing:
-    resume = Cursor.parse(query.cursor, 0).names_below(level.folder.path) if query.cursor else []
-    return Listing(*_page(_rows(walk, level, query, resume), _cursor_at, query), walk.skipped)
+def page_by_name(rows: Iterable[Row], query: ListQuery) -> tuple[list[Row], str | None]:
+    return _page(rows, _cursor_at, query)
 
 
-def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
-    """Newest or largest first. Folders are listed, after the files, only when a depth hides what is in them."""
+def page_by_rank(rows: Iterable[Row], query: ListQuery) -> tuple[list[Row], str | None]:
+    """Newest or largest first."""
 
     def rank(row: Row) -> Cursor:
         value = row.modified_ns if query.sort == "modified" else -1 if row.is_folder else row.size
         return Cursor((-value,), row.path)
 
-    rows: Iterable[Row] = _rows(walk, level, query._replace(files_only=not query.depth), [])
     if query.cursor:
         start = Cursor.parse(query.cursor, 1)
         rows = (row for row in rows if rank(row) >= start)
-    return Listing(*_page(heapq.nsmallest(query.most_rows + 1, rows, key=rank), rank, query), walk.skipped)
+    return _page(heapq.nsmallest(query.most_rows + 1, rows, key=rank), rank, query)
+
+
+def _by_name(walk: Walk, level: Level, query: ListQuery) -> Listing:
+    resume = Cursor.parse(query.cursor, 0).names_below(level.folder.path) if query.cursor else []
+    return Listing(*page_by_name(_rows(walk, level, query, resume), query), walk.skipped)
+
+
+def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
+    """Folders are listed, after the files, only when a depth hides what is in them."""
+    rows = _rows(walk, level, query._replace(files_only=not query.depth), [])
+    return Listing(*page_by_rank(rows, query), walk.skipped)
 
 
 class _Opened(NamedTuple):
     rows: list[Row]
     cost: int
-    contents: Contents | None  # None if the folder cannot be read.
+    contents: Counts | None  # None if the folder cannot be read.
     folders: list[str]
 
 
@@ -156,14 +161,14 @@ def _own_rows(walk: Walk, level: Level, entries: Iterable[Entry], enterable: lis
 
 
 def _cost(rows: list[Row], folders: list[str]) -> int:
-    return sum(map(_bytes_to_show, rows)) + _DETAIL_BYTES * len(folders)
+    return sum(map(bytes_to_show, rows)) + _DETAIL_BYTES * len(folders)
 
 
 def _open(walk: Walk, level: Level, room: int) -> _Opened:
     """A folder's rows, unless there are plainly too many for `room`."""
     entries = [entry for entry in walk.entries(level) if walk.view.shows(level.folder, entry)]
     folder_count = sum(entry.kind == FOLDER for entry in entries)
-    contents = Contents(len(entries) - folder_count, folder_count)
+    contents = Counts(len(entries) - folder_count, folder_count)
     if sum(len(level.folder.path) + len(entry.name) + 6 for entry in entries) > room:
         return _Opened([], room + 1, contents, [])
     folders: list[str] = []
@@ -201,7 +206,7 @@ def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
                 rows[path] = rows[path]._replace(
                     contents=folder.contents, not_entered=None if folder.contents else UNREADABLE
                 )
-                folded += folder.contents != Contents(0, 0)
+                folded += folder.contents != Counts(0, 0)
     in_order = [rows[path] for path in sorted(rows, key=lambda path: path.split("/"))]
     return Listing(in_order, None, list(dict.fromkeys(walk.skipped)), folded)
 

@@ -30,10 +30,12 @@ function diffReader() {
   let oldLine = 0, oldEnd = 0, newLine = 0, newEnd = 0;
   let firstHunk = true;
   let unpaired = [];
+  let lastSpan;
 
   function hunkLine(line) {
     const kind = KINDS[line[0]];
     const span = el("span", {}, line.slice(1));
+    lastSpan = span;
     const number = kind === "removed" ? oldLine : newLine;
     if (kind !== "added") oldLine += 1;
     if (kind !== "removed") newLine += 1;
@@ -44,6 +46,7 @@ function diffReader() {
   }
 
   return (line) => {
+    if (/^\\[+-]/.test(line)) return void lastSpan.append(line.slice(2)); // A long line goes on.
     if (oldLine < oldEnd || newLine < newEnd) return hunkLine(line);
     const hunk = line.match(HUNK)?.map(Number);
     const gap = hunk && !firstHunk && el("hr", { class: "gap" });

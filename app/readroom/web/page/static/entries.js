@@ -15,7 +15,7 @@ function row(entry, label) {
     "a",
     { class: kind, href: href(entry.is_folder ? "files" : "file", { path: entry.path }) },
     icon(kind),
-    el("span", {}, el("bdi", {}, label), entry.detail.startsWith("link") && el("small", {}, entry.detail)),
+    el("span", {}, el("bdi", {}, label), entry.link_target && el("small", {}, `link to ${entry.link_target}`)),
     el("span", { class: "size" }, !entry.is_folder && sizeText(entry.size)),
     timeElement(entry.modified),
   );
