@@ -35,7 +35,9 @@ RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relations
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # ISO's "strict" files differ from the usual ones in their namespaces, and in nothing else that is read here.
 _STRICT_NAMESPACE = re.compile(rb'(xmlns(?::\w+)?=["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
-_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+_PARSER = etree.XMLParser(
+    resolve_entities=False, collect_ids=False, no_network=True, remove_comments=True, remove_pis=True
+)
 
 
 def is_encrypted(data: bytes) -> bool:
