@@ -45,6 +45,11 @@ def is_encrypted(data: bytes) -> bool:
     return data.startswith(OLE_SIGNATURE) and _ENCRYPTED_STREAM in data
 
 
+def part_key(name: str) -> str:
+    """Office ignores letter case in the names of parts, and some programs write them with backslashes."""
+    return name.replace("\\", "/").lstrip("/").lower()
+
+
 def local_name(element: Element) -> str:
     """An element's name without its namespace. An entity that was not resolved has none."""
     tag = element.tag
@@ -95,8 +100,7 @@ class Package:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except ZIP_ERRORS:
             raise damaged(format_name) from None
-        # Office ignores letter case in the names of parts, and some programs write them with backslashes.
-        self._parts = {info.filename.replace("\\", "/").lstrip("/").lower(): info for info in self._archive.infolist()}
+        self._parts = {part_key(info.filename): info for info in self._archive.infolist()}
         self._relationships: dict[str, dict[str, Relationship]] = {}
 
     def has(self, name: str) -> bool:
