@@ -205,9 +205,10 @@ RULES = (
         "",
     ),
     # name = value, name: value and their kin. Names that are common in code need a likely value to be looked at.
-    _setting(Shape.SETTING, rf"(?i:{_PASSWORD}|{SECRET_KEY}|{SECRET_TOKEN}){_TRAILER}", _ASSIGN, r"[^\s=]"),
+    _setting(Shape.SETTING, rf"(?i:{_PASSWORD}|{SECRET_KEY}|{SECRET_TOKEN}){_TRAILER}", _ASSIGN, r"(?:[^\s=]|=\S{12})"),
     _setting(Shape.SETTING, rf"(?:(?i:token|auth|authorization|credentials?)|_KEY|_SALT){_TRAILER}", _ASSIGN, _LIKELY),
     _setting(Shape.SETTING, rf"(?:[_.-](?i:key|salt)|Key|Salt){_TRAILER}", _ASSIGN, rf"{_QUOTE}?[\w+/-]{{16}}"),
+    _setting(Shape.SETTING, r"(?:password|secret|api_?key)_[a-z]+", _ASSIGN, _LIKELY),
     _setting(Shape.SETTING, r"(?i:key|salt)", _ASSIGN, rf"(?:{_QUOTE}?(?:[\w+/]{{16}}|base64:)|[|>][+-]?[\r\n])"),
     _setting(Shape.SETTING, rf"(?:(?i:token)|_KEY|_SALT){_TRAILER}", "(?:=|: +)", r"[\w+/=-]{8}"),
     _setting(Shape.SETTING, _NAME, r"""["']? ?[:=] ?\(?[\r\n]{1,2}[ \t]+""", "[\"']"),
@@ -242,7 +243,7 @@ RULES = (
         "setting",
         Shape.PAIR,
         r"(?:password|requirepass|masterauth|auth_pass|rootpw|bindpw)[ \t]+\S+(?:[\r\n]|$| [lam])",
-        r"(?P<name>\w+)[ \t]+(?=\S+(?:[\r\n]|\Z| (?:login|account|machine) ))",
+        r"(?P<name>\w+)[ \t]+(?=\S{1,200}(?:[\r\n]|\Z| (?:login|account|machine) ))",
         before=r"^[ \t]*|\b(?:machine|login) \S+[ \t]+",
     ),
     # Prose, and tables whose rows start with a name.

@@ -17,15 +17,18 @@ from readroom.policy.secret_words import (
 
 _NEIGHBOURHOOD = 400
 
-# A test's verdict, the end of a type's name, of an ARN or of a selector, a page's cursor, and declarations.
+# A test's verdict, the end of a type's name, an ARN, a path or a selector, a page's cursor, and declarations.
 _NOT_A_SETTING = (
-    r"""--- PASS$|["']\w+(?:::\w+){2,}$|:secret$|\[data-[\w-]+$|(?i:page token)$|--pass$|^\s*type \w+$|\* @\w+$"""
+    r"""(?:--- PASS|["']\w+(?:::\w+){2,}|:secret|/passwd|\[data-[\w-]+|\[type=password|\baccesskey|(?i:page token)"""
+    r"|--pass|\bint pass|^\s*type \w+|\* @\w+)$"
 )
 # What tests and examples in code pass for a password.
-_STOCK_WORD = r"(?i)(?:my|some|test|user|the|dummy|fake|bad|wrong)?[_-]?(?:pass(?:word|wd)?|secret|testing|test|dummy)"
-_NAME_OF_A_KEY = (
-    r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*|\w*secret_access_key|(?:[a-z0-9]+\.){2,}[a-z]+"
+_STOCK_WORD = (
+    r"(?i)(?:my|some|test|user|the|dummy|fake|bad|wrong)?[_-]?(?:pass(?:word|wd)?|secret|testing|test|dummy)"
+    r"|foo|bar|baz|foobar|blah"
 )
+_NAME_OF_A_KEY = r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*"
+    r"|\w*secret_access_key|(?-i:(?:[a-z0-9]+\.){2,}[a-z]+)"
 _CODE_LINE = (
     r"(?m)^[ \t]*(?:(?:def|class|return|import|elif|func|fn|pub|const|let|var|raise|assert|while|try|type|interface)\b"
     r"(?![ ]*[:=-])|(?:if|for|from) .*(?:[:{]|import .*)\r?$|self\.|this\.|>>> |:param|@param|\"\"\""
@@ -36,12 +39,18 @@ _CODE_LINE = (
 _YAML_LINE_ABOVE = (
     r"[\r\n] *(?:(?!else|try|finally|except|default)[a-z][\w-]*:|[A-Z_]+: (?!int|str|bytes|bool)[a-z0-9.-]+)\s+\Z"
 )
+# Code that could pass for a generated value.
+_SCRAMBLED_CODE = (
+    r"-?0x[0-9a-fA-F]{1,8},?|function\(.*|[\w.]+(?:Private|Secret)Key(?:,| \|.*)?|[{(][\w:(){}\[\].]*[:(=].?"
+    r"|\w{3,}::\w{3}.*"
+    r"|\$\w+->.*|[0-9];[a-z]+"
+)
 _EXPRESSION = (
     r"[&*!(\[{<@\\|>~-]*[A-Za-z_$][A-Za-z_$0-9]*(?:(?:\.|::|->|\?\.)[A-Za-z_$]\w*)*!?"
     r"(?:[(\[<].*(?:[)\]>(\[{,;]|[)\]]\.\w+)|[(\[{])|\w+&\.[a-z_]+"
     r"|[(\[{].*[)\]},;(\[{:]|(?:self|this|os|process|var|local|data|args|config|settings|env|module|options)\.[\w.]+"
     r"|[!*&][a-zA-Z_.-]+(?: .*)?|.* (?:[-+*/|?=%&]|\|\||&&|\?\?|[=!]==?|=>|if|or|and|as) .*"
-    r"|(?:new|await|lambda|function) .*|[/:=].*[,;]|-?[0-9.]{1,3}|--?[a-z-]*|::.*"
+    r"|(?:new|await|lambda|function) .*|=.*|[/:].*[,;]|-?[0-9.]{1,3}|--?[a-z-]*|::.*"
 )
 
 
@@ -80,6 +89,8 @@ def _mentioned(site: Site, name: Name) -> list[Span]:
 
 def _value(site: Site, name: Name, is_literal: bool) -> list[Span]:
     text = site.text
+    if site.joint == b"=>" and site.starts_line and not read_quoted(text, site.at):
+        site = site._replace(joint=b"=", at=site.at - 1)
     if site.joint.endswith(b">") and not site.joint.endswith(b"=>"):
         return _if_secret(site, name, read_element(text, site.at))
     # Compressed data holds a short name and an equals sign by chance.
@@ -122,7 +133,9 @@ def _is_quoted_secret(site: Site, name: Name, value: bytes, closed: int) -> bool
     if b"PRIVATE KEY" in value or not could_be_secret(name, value.strip()):
         return False
     # In `"password=" + word + "&"`, the quotes close one string and open another.
-    if regex(r"\s*[+.,%&|)][\s$]|[+.]\$?[A-Za-z_.]+[+.]$|[),;]\W").match(value) and not is_scrambled(value):
+    if regex(r"\s*[+.,%&|)][\s$]|[+.]\$?[A-Za-z_.]+[+.(]$|[),;]\W").match(value) and not is_scrambled(value):
+        return False
+    if _is_translation(site, value):
         return False
     if b"\n" in site.joint and regex(r" ?:").match(site.text, closed):
         return False
@@ -138,25 +151,32 @@ def _is_label(site: Site, name: Name, value: bytes, closed: int) -> bool:
     is_default = is_entry and value in (b"password", b"secret", b"mypassword")
     if not is_default and regex(_STOCK_WORD).fullmatch(value) and _is_in_code(site):
         return True
-    letters = regex(r"[^a-z]").sub(b"", value.lower())
+    letters = regex(r"[^a-z0-9]").sub(b"", value.lower())
     if letters in name.letters and regex(r"pass|secret|token|key").search(letters):
         is_constant = letters == name.letters and site.joint.strip() == b"=" and not site.name.islower()
         if is_constant or value not in (b"password", b"secret", b"pass"):
             return True
     if name.kind != "password" and regex(_NAME_OF_A_KEY).fullmatch(value):
         return True
-    if site.name.lower() in (b"pass", b"pw", b"pwd"):
-        return not regex(r"(?i)user|login|host").search(_around(site))
-    sentences = regex(r"""[:=>] ?["'](?:[A-Z][a-z]+ [a-z]|[\x80-\xff])""").findall(_around(site))
-    return len(sentences) >= 3 and not value.islower() and not regex(r"[0-9]").search(value)
+    return name.letters in (b"pass", b"pw", b"pwd") and not regex(r"(?i)user|login|host").search(_around(site))
+
+
+def _is_translation(site: Site, value: bytes) -> bool:
+    """Whether it is made of words and stands among phrases, as in a table of an interface's messages."""
+    if value.isascii() and b" " not in value and regex(r"[0-9]").search(value):
+        return False
+    values = regex(r"""(?:[\w"']:|=>?) ["']?([^\r\n"]{2,})""").findall(_around(site))
+    phrases = sum(1 for other in values if regex(r"[a-z] [A-Za-z]{2}|[\x80-\xff]").search(other))
+    is_lower_case_word = value.isascii() and value.islower() and b" " not in value
+    if is_lower_case_word and regex(r"(?i)host|port\b|mail\W+\w+@").search(_around(site)):
+        return False
+    return site.joint != b"=" and phrases >= 3 and phrases >= len(values) * 0.6 and not site.name.isupper()
 
 
 def _is_bare_literal(site: Site, name: Name, value: bytes, is_literal: bool) -> bool:
     """Whether a value without quotes is data, and not a variable, a type or an expression."""
     head, end = value[:HEAD], site.at + len(value)
-    if regex(r"-?0x[0-9a-fA-F]{1,8},?|function\(.*|[\w.]+(?:Private|Secret)Key(?:,| \|.*)?|[{(].*[:(=].?").fullmatch(
-        head
-    ):
+    if regex(_SCRAMBLED_CODE).fullmatch(head):
         return False
     if head.startswith((b'"', b"'", b"`", b"-----")) or (site.name == b"PWD" and b";" not in site.lead):
         return False
@@ -191,7 +211,10 @@ def _is_whole_line_literal(site: Site, name: Name, value: bytes) -> bool:
     """The same for plain words that end a setting's own line."""
     if site.name.istitle() and site.joint.startswith(b":") and (b" " in value or name.kind != "password"):
         return False
-    if b" " in value and regex(r"[#*;]|//").search(site.lead):
+    is_remark = regex(r"[#*;]|//").search(site.lead) or regex(r"(?!my ).*\b(?:password|token|key)\b").match(value)
+    if b" " in value and is_remark:
+        return False
+    if _is_translation(site, value) or (name.kind == "token" and regex(r"[a-z]+(?:[A-Z][a-z]+)+").fullmatch(value)):
         return False
     if regex(r"(?:[A-Z][a-z]+)+(?:Str|String|Token|Key|Type)|[a-z_]+\.[a-z_.]+[a-z]").fullmatch(value):
         return not regex(r"(?i)pass|secret|token|key|str").search(value)

@@ -162,7 +162,7 @@ def _is_example(user: bytes | None, password: bytes) -> bool:
     """Whether the two only show where a name and a password go, as in `user:password@host`."""
     if (user, password) == (b"scott", b"tiger"):
         return True
-    if regex(r"[A-Z_]*PASS(?:WORD)?|\[?[a-z_]+\]+|x-oauth-basic|.").fullmatch(password):
+    if regex(r"[A-Z_]*PASS(?:WORD)?|foo|bar|\[?[a-z_]+\]+|x-oauth-basic|.").fullmatch(password):
         return True
     return bool(
         regex(r"(?i)\[?(?:my|db|proxy)?[_-]?(?:user(?:[_-]?name|id)?|login|name|u|foo|)\[?").fullmatch(user or b"")

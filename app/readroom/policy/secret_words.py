@@ -33,21 +33,21 @@ class Name(NamedTuple):
     letters: bytes
 
 
-_PASSWORD = r"(?!nopass)\w*(?:password|passwd|passphrase|passwort)|passcode|(?:db|ssh|smtp|require|key|store|user|admin|root)?pass"
-_SHORT_PASSWORD = r"(?:db)?pwd|(?:root|bind)?pw|masterauth"
+_PASSWORD = r"(?!nopass|your|wrong|change)\w*pass(?:word|wd|phrase|wort)|passcode"
+_SHORT_PASSWORD = r"(?:db|ssh|smtp|require|key|store|user|admin|root)?pass|(?:db)?pwd|(?:root|bind)?pw|masterauth"
 # A word earlier in a name that makes it a flag, a label or the name of something else.
 _ABOUT = (
     r"is|has|show|hide|use|ask|prompt|allow|enable|require|requires|forgot|forgotten|change|reset|invalid|incorrect"
     r"|wrong|missing|enter|confirm|label|lbl|field|param|attr|attribute|prop|column|col|header|err|error|msg|message"
-    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|radio|modified"
+    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|help|radio|modified"
 )
 _PLAIN_KEY = (
-    r"primary|foreign|sort|partition|cache|row|object|s|blob|action|forward|backward|registration|idempotency|routing|host|gpg|lookup|storage|translation|map"
+    r"primary|foreign|sort|partition|cache|row|object|s|blob|socket|unit|keyword|action|forward|backward|registration|idempotency|routing|host|gpg|lookup|storage|translation|map"
     r"|hash|unique|index|dedup|search|product|project|issue|page|next|continuation|pagination|sync|cancel|client|request|meta"
     r"|lock|creation|update|change|starting|input|output|import|export|device|verification|confirmation|grant"
 )
 _NOT_A_PASSWORD = (
-    r"first|second|last|next|single|one|two|multi|render|low|high|band|by|proxy|fastcgi|uwsgi|scgi|grpc|old"
+    r"first|second|last|next|single|one|two|multi|render|low|high|band|by|proxy|fastcgi|uwsgi|scgi|grpc|all|any|need"
 )
 _ABOUT_AFTER = (
     r"url|uri|file|path|dir|id|ids|name|names|type|len|length|size|min|max|count|ttl|expiry|expires|expiration|header"
@@ -110,14 +110,14 @@ def _judge_words(words: list[bytes], upper: bool) -> tuple[str, Needs] | None:
 
 _REFERENCE = (
     r"\$\{[\w.:-]+\}.*|\$?\{\{.*\}\}|\$\(.*\)|\$[A-Z_][A-Z0-9_]*|ENC[\[(].*|\$ANSIBLE_VAULT.*|[a-z+]+://.*|[A-Za-z]:\\.*"
-    r"|(?:op|vault|env|file|ref\+\w+|secret|ssm|arn|classpath):.*|projects/.*/secrets/.*|#[0-9a-fA-F]{6}"
+    r"|(?:op|vault|env|file|ref\+\w+|secret|ssm|arn|classpath):.*|projects/.*/secrets/.*|#[0-9a-fA-F]{6}|[~^]?[0-9]{1,2}(?:\.[0-9]{1,2}){2}"
     r"|(?:~|\.\.?|/(?:run|etc|var|home|usr|opt|tmp|path|dev|mnt|srv|app|root|bin|Users))/.*"
     r"|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|html|php|js|py|png|svg)"
 )
 # Marks of a template or a pattern, which a random password can also hold by chance.
 _TEMPLATE = (
     r"(?s).*(?:\$\{|\$\(|\{\{|\{\$|\{%|<%|<\?|#\{|%\(\w+\)|%\{|\$env:|(?<![A-Za-z0-9])%(?:[0-9]\$)?[svqr]\b"
-    r"|\{[\w.\[\]!:()]*\}|\[(?:a-z|A-Z|0-9|-1\])).*|\$[a-z_][A-Za-z_]*[0-9]?|\$[0-9]|%[\w.():]+%|@\w+@|__\w+__|<.*>"
+    r"|\{[\w.\[\]!:()]*\}|\[(?:a-z|A-Z|0-9|-1\])).*|\$[a-z_][A-Za-z_]*[0-9]?\\?|\$[0-9]|%[\w.():]+%|@\w+@|__\w+__|<.*>"
     r"|&lt;.*|\[[A-Za-z _-]*\]|\(.*\)|:[a-z_]+|#!/.*"
 )
 _PLACEHOLDER = (
@@ -126,7 +126,7 @@ _PLACEHOLDER = (
     r"|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|n/a|todo|tbd|fixme|required|optional|enabled"
     r"|disabled|auto|hidden|masked|filtered|str|string|bytes|bool|boolean|int|integer|number|text|any|object|value"
     r"|incomplete|string\?|str \| none|seconds|minutes|hours|days|include|omit|same-origin|inherit|read|write"
-    r"|fail|failed|passed|foo|bar|baz|blah|notasecret|my_?token[0-9]?|-?anonymous@|(?:files|compat) .*"
+    r"|fail|failed|passed|notasecret|my_?token[0-9]?|-?anonymous@|(?:files|compat) .*"
     r"|id_(?:rsa|ed25519)|(?-i:CHANGE_?ME)"
 )
 _SECRET_WORD = r"(?i)pass(?:w|phrase|\b)|pwd|secret|token|key|credential|auth"
@@ -146,7 +146,10 @@ def is_scrambled(value: bytes) -> bool:
     """Whether letters, digits and signs alternate in it as only chance makes them."""
     turns = r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))|[!@#^&*~;](?=[A-Za-z0-9])|\w(?=[!@#^&*~])"
     head = value[:HEAD]
-    return len(regex(turns).findall(head)) >= max(3, len(head) // 8)
+    if len(regex(turns).findall(head)) >= max(3, len(head) // 8):
+        return True
+    signs = set(regex(r"[!@#$%^&*+=?~|]").findall(head))
+    return len(signs) >= 3 and not regex(r"[\s\x80-\xff\\]|[a-z]{4}\W.*[a-z]{4}\W.*[a-z]{4}\W|^\W*$").search(head)
 
 
 def is_wordy(value: bytes) -> bool:
@@ -181,13 +184,15 @@ def is_prose(value: bytes) -> bool:
         return True
     if not value.isascii() and not regex(r"[0-9_@#$]").search(value):
         return b" " in value or not regex(r"[a-z]").search(value) or value[:1].isupper()
-    if b" " not in value:
-        return bool(regex(r"[A-Za-z]+:|V[0-9](?:[A-Z][a-z]+){2,}").fullmatch(value))
+    if b" " not in value and (value.isascii() or len(value) <= 80):
+        return bool(regex(r"[A-Za-z\x80-\xff'-]+:|API-\w+|V[0-9](?:[A-Z][a-z]+){2,}").fullmatch(value))
+    if (len(value) > 80 and (b" " in value or not value.isascii())) or regex(r"</\w{3,}>|^API ").search(value):
+        return True
     if is_scrambled(value) and value.count(b" ") < len(value) / 8:
         return False
-    if regex(r"[a-z][.:?]\s*$|, |\b(?:the|an?|to|of|for|if|or|not|must|be)\s").search(value):
+    if regex(r"[a-z][.:?]\s*$|\b(?:is|was|the|an?|to|of|for|if|or|not|must|be)\s").search(value):
         return True
-    if regex(r"(?i)\b(?:password|token|key|authentication)\b").search(value):
+    if regex(r"(?i)(?:invalid|incorrect|wrong|missing|new|old|current|enter|user|http|api) |.* required").match(value):
         return True
     is_passphrase = regex(r"(?:[A-Za-z]{4,} ){3,}[A-Za-z]+").fullmatch(value)
     return not is_passphrase and bool(regex(r"[A-Z][a-z]* [^0-9]*").fullmatch(value))
@@ -219,6 +224,8 @@ def could_be_secret(name: Name, value: bytes) -> bool:
     ):
         return False
     if name.needs is Needs.GENERATED:
+        if name.kind != "password" and len(value) < 8:
+            return False
         return is_generated(value[:HEAD]) or (b"-secret" in value and b" " not in value)
     # A bare "key" is more often an identifier, whose parts hyphens join.
     if name.letters == b"key" and (value.count(b"-") >= 3 or len(value) < 24):
