@@ -27,8 +27,10 @@ _STOCK_WORD = (
     r"(?i)(?:my|some|test|user|the|dummy|fake|bad|wrong)?[_-]?(?:pass(?:word|wd)?|secret|testing|test|dummy)"
     r"|foo|bar|baz|foobar|blah"
 )
-_NAME_OF_A_KEY = r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*"
+_NAME_OF_A_KEY = (
+    r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*"
     r"|\w*secret_access_key|(?-i:(?:[a-z0-9]+\.){2,}[a-z]+)"
+)
 _CODE_LINE = (
     r"(?m)^[ \t]*(?:(?:def|class|return|import|elif|func|fn|pub|const|let|var|raise|assert|while|try|type|interface)\b"
     r"(?![ ]*[:=-])|(?:if|for|from) .*(?:[:{]|import .*)\r?$|self\.|this\.|>>> |:param|@param|\"\"\""
