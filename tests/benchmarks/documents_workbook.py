@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.documents import saved_by_libreoffice
-from tests.support.workbooks import written
+from tests.support.workbooks import spelled, written
 
 HEADINGS = ["Order", "Date", "Customer", "Region", "Units", "Price", "Discount", "Total"]
 
@@ -32,6 +32,23 @@ def ledger(rows):
 
 def xlsx(scale):
     return ledger(1000 * scale)
+
+
+def longest(rows=1_048_576):
+    """A ledger with as many rows as Excel has. It is spelled out, since a library takes minutes to write it."""
+    choose, lines = random.Random(1), []
+    for row in range(1, rows + 1):
+        units, price = choose.randint(1, 50), choose.randint(100, 99_999) / 100
+        lines.append(
+            f'<row r="{row}"><c r="A{row}" t="s"><v>{row - 1}</v></c>'
+            f'<c r="B{row}" s="1"><v>{45_000 + row % 700}</v></c>'
+            f'<c r="C{row}" t="s"><v>{row % 5000}</v></c><c r="D{row}" t="s"><v>{row % 4}</v></c>'
+            f'<c r="E{row}"><v>{units}</v></c><c r="F{row}" s="2"><v>{price}</v></c>'
+            f'<c r="G{row}" s="3"><v>{units / 100}</v></c>'
+            f'<c r="H{row}" s="2"><f>E{row}*F{row}</f><v>{units * price}</v></c></row>'
+        )
+    strings = "".join(f"<si><t>SO-{number:07}</t></si>" for number in range(max(rows, 5000)))
+    return spelled("".join(lines), strings=strings, codes=["yyyy-mm-dd", '"$"#,##0.00', "0%"])
 
 
 def saved_as(ending):

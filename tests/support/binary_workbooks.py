@@ -1,4 +1,4 @@
-"""Workbooks in Excel's binary formats, written record by record. No free program writes an .xlsb."""
+"""Workbooks in Excel's binary formats, written record by record. LibreOffice cannot write an .xlsb."""
 
 import struct
 

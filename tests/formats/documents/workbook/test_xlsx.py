@@ -152,7 +152,7 @@ def test_a_shared_formula_moves_as_openpyxl_moves_it(formula):
 def test_formulas_that_are_shared_new_or_never_calculated():
     rows = [
         cell("A1", '<f t="shared" ref="A1:A3" si="0">_xlfn.CONCAT(B1,"_xlfn.")</f><v>1</v>'),
-        cell("A2", '<f t="shared" si="0"/><v>2</v>'),
+        cell("A2", '<f t="shared" si="0"/>\n <v>2</v>'),
         cell("A3", '<f t="shared" si="0"/><v/>'),
         cell("A4", '<f>""</f><v></v>', ' t="str"'),
         cell("A5", '<f t="dataTable" ref="A5" r1="B1"/><v>5</v>'),

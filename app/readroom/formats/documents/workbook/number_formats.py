@@ -84,7 +84,7 @@ class _Section:
         self.condition = (_COMPARISONS[conditions[0][1]], float(conditions[0][2])) if conditions else None
         places = [index for index, token in enumerate(tokens) if token in _DIGITS or _is_general(token)]
         self.has_digits = bool(places)
-        self.shows_zero = any(tokens[index] != "?" for index in places)
+        self.shows_zero = any(tokens[index] not in ("?", "#") for index in places)
         start, end = (places[0], places[-1] + 1) if places else (len(tokens), len(tokens))
         if places and tokens[start - 1 : start] == ["."]:
             start -= 1

@@ -25,7 +25,7 @@ _STYLE_NAME, _DEFAULT_STYLE, _FORMULA = TABLE + "style-name", TABLE + "default-c
 _KIND, _NUMBER, _CURRENCY = OFFICE + "value-type", OFFICE + "value", OFFICE + "currency"
 _EXTENDED_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _DURATION = re.compile(r"(-?)P(?:([0-9]+)D)?T?(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9.]+)S)?")
-_IN_FORMULA = re.compile(r""""[^"]*"|\[(?:'[^']*'|[^\]'])*+\]|COM\.MICROSOFT\.|[;|~]""")
+_IN_FORMULA = re.compile(r""""[^"]*"|\[(?:'[^']*'|[^\]'])*+\]|COM\.MICROSOFT\.|[;|~]|!(?=[\[\w])""")
 _IN_REFERENCE = re.compile(r"(?:^|(?<=:))\$?((?:'[^']*'|[^.':])*+)\.")
 _MARGIN_NAMES = ("header", "footer", "header-left", "footer-left", "header-first", "footer-first")
 _MARGINS = dict(zip(_MARGIN_NAMES, MARGIN_LABELS, strict=True))
@@ -223,4 +223,4 @@ def _excel_formula(stored: str) -> str:
 def _excel_token(match: re.Match[str]) -> str:
     if match[0].startswith("["):
         return _IN_REFERENCE.sub(lambda sheet: sheet[1] and sheet[1] + "!", match[0][1:-1])
-    return {";": ",", "~": ",", "|": ";", "COM.MICROSOFT.": ""}.get(match[0], match[0])
+    return {";": ",", "~": ",", "!": " ", "|": ";", "COM.MICROSOFT.": ""}.get(match[0], match[0])

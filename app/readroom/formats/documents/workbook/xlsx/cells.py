@@ -26,7 +26,6 @@ _USUAL = re.compile(
     r'|row(?: r="([0-9]{1,9}+)")?+([^<>]*+>))'
 )
 _ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
-_FORMULA = re.compile(r"<f([^>]*)>([^<]*)")
 _TEXT_KINDS = ("str", "inlineStr")
 
 
@@ -50,6 +49,7 @@ class CellReader:
         self._kinds: dict[str, tuple[str, Style]] = {}
 
     def read_usual(self, piece: str) -> bool:
+        """Read whole rows, unless one is spelled in another way. The loop runs for each of millions of cells."""
         items = _USUAL.findall(piece)
         if len(items) != piece.count("<c") + piece.count("<row"):
             return False
@@ -94,16 +94,16 @@ class CellReader:
     def _learn_kind(self, source: str) -> tuple[str, Style]:
         attributes = dict(_ATTRIBUTE.findall(source))
         kind, style = attributes.get("t", "n"), self._style(attributes.get("s"))
+        # Most cells are numbers that are no dates, and those get a kind of their own.
         self._kinds[source] = ("plain" if kind == "n" and not style.number_format.is_temporal else kind, style)
         return self._kinds[source]
 
     def _read_usual_formula(self, source: str, row: int, column: int, kind: str, result: str) -> None:
         is_wanted = self._context.with_formulas or self._shares_link or " ref=" in source or is_link(source)
         if is_wanted or not self._is_calculated(kind, result):
-            match = _FORMULA.match(source)
-            assert match
-            attributes = dict(_ATTRIBUTE.findall(match[1]))
-            self._read_formula(attributes, xml_text(match[2]), row, column, self._is_calculated(kind, result))
+            tag, _, text = source.removesuffix("</f>").partition(">")
+            attributes = dict(_ATTRIBUTE.findall(tag))
+            self._read_formula(attributes, xml_text(text.strip()), row, column, self._is_calculated(kind, result))
 
     def read_element(self, row: Element) -> None:
         self._start_row({str(name): str(value) for name, value in row.items()})
