@@ -159,6 +159,8 @@ HARMLESS = [
     f"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{noise(48)} app@host",
     f"-----BEGIN CERTIFICATE-----\n{noise(64)}\n-----END CERTIFICATE-----\n",
     "ghp_" + "x" * 36,
+    "$lang['user_pass'] = 'Lozinka';",
+    f'secret_uuid = "{noise(32)}"',
     "- password: login password\n",
     '"login": "Kirjaudu sisään",\n"password": "Salasana",\n"bye": "Kirjaudu ulos",\n"new": "Luo uusi tunnus"',
     "for (int pass=0;pass<2;pass++) input[type=password]:focus{border:1px}",
@@ -326,7 +328,7 @@ def test_a_putty_key_keeps_its_public_lines():
 
 def test_chance_letters_in_binary_data_are_no_setting():
     data = random.Random(0).randbytes(4000)
-    assert find_secrets(data + b" pwd=abcd " + data) == []
+    assert find_secrets(data + b" pwd=abcd ://a:b\x01c@d " + data) == []
 
 
 @pytest.mark.parametrize(("lines", "calls"), [(3, 0), (300, 1)])

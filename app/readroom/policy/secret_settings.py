@@ -17,10 +17,11 @@ from readroom.policy.secret_words import (
 
 _NEIGHBOURHOOD = 400
 
-# A test's verdict, the end of a type's name, an ARN, a path or a selector, a page's cursor, and declarations.
+# A test's verdict, the end of a type's name, an ARN, a path or a selector, a page's cursor, declarations and
+# tables of messages.
 _NOT_A_SETTING = (
     r"""(?:--- PASS|["']\w+(?:::\w+){2,}|:secret|/passwd|\[data-[\w-]+|\[type=password|\baccesskey|(?i:page token)"""
-    r"|--pass|\bint pass|^\s*type \w+|\* @\w+)$"
+    r"|--pass|\bint pass|^\s*type \w+|\* @\w+|\$_?(?i:lang|messages|strings)\[[^;=]*)$"
 )
 # What tests and examples in code pass for a password.
 _STOCK_WORD = (
@@ -29,7 +30,7 @@ _STOCK_WORD = (
 )
 _NAME_OF_A_KEY = (
     r"(?i)(?!.*(?:secret|dev|insecure))[a-z_ -]*(?:token|key)[a-z_-]*"
-    r"|\w*secret_access_key|(?-i:(?:[a-z0-9]+\.){2,}[a-z]+)"
+    r"|\w*secret_access_key|(?-i:[a-z]\w*(?:\.[a-z][A-Za-z0-9]*){2,}|Secret(?:[A-Z][a-z]+){2,})"
 )
 _CODE_LINE = (
     r"(?m)^[ \t]*(?:(?:def|class|return|import|elif|func|fn|pub|const|let|var|raise|assert|while|try|type|interface)\b"
@@ -135,7 +136,9 @@ def _is_quoted_secret(site: Site, name: Name, value: bytes, closed: int) -> bool
     if b"PRIVATE KEY" in value or not could_be_secret(name, value.strip()):
         return False
     # In `"password=" + word + "&"`, the quotes close one string and open another.
-    if regex(r"\s*[+.,%&|)][\s$]|[+.]\$?[A-Za-z_.]+[+.(]$|[),;]\W").match(value) and not is_scrambled(value):
+    if regex(r"\s*[+.,%&|)][\s$]|[+.]\$?[A-Za-z_.]+[+.(]$|\.\w+\(|[),;]\W").match(value) and not regex(
+        r"[!@#^&*]"
+    ).search(value):
         return False
     if _is_translation(site, value):
         return False
@@ -167,7 +170,7 @@ def _is_translation(site: Site, value: bytes) -> bool:
     """Whether it is made of words and stands among phrases, as in a table of an interface's messages."""
     if value.isascii() and b" " not in value and regex(r"[0-9]").search(value):
         return False
-    values = regex(r"""(?:[\w"']:|=>?) ["']?([^\r\n"]{2,})""").findall(_around(site))
+    values = regex(r"""(?:[\w"']:|=>?) +["']?([^\r\n"]{2,})""").findall(_around(site))
     phrases = sum(1 for other in values if regex(r"[a-z] [A-Za-z]{2}|[\x80-\xff]").search(other))
     is_lower_case_word = value.isascii() and value.islower() and b" " not in value
     if is_lower_case_word and regex(r"(?i)host|port\b|mail\W+\w+@").search(_around(site)):
@@ -203,7 +206,7 @@ def _is_bare_literal(site: Site, name: Name, value: bytes, is_literal: bool) -> 
     if not site.is_variable and _is_in_code(site):
         return False
     if is_literal:
-        return not regex(r"[a-z]+[.,:]?").fullmatch(head) or not regex(r" +[a-z]+ [a-z]").match(site.text, end)
+        return not regex(r"[a-z]+[.,:]?").fullmatch(head) or not regex(r" +[a-z]+ [a-z-]").match(site.text, end)
     if site.starts_line:
         return _is_whole_line_literal(site, name, head)
     return _is_inline_literal(site, name, head, site.text[end : end + 1])

@@ -14,7 +14,7 @@ import re2
 
 from readroom.policy.secret_rules import RULES, Rule, Shape
 from readroom.policy.secret_settings import read_setting
-from readroom.policy.secret_syntax import Span, is_documentation, line_before, read_kubernetes
+from readroom.policy.secret_syntax import CONTROL, Span, is_documentation, line_before, read_kubernetes
 from readroom.policy.secret_words import MASK, could_be_secret, is_placeholder, is_wordy, judge_name, regex
 
 __all__ = ["MASK", "REACH", "Secret", "find_secrets", "is_secret_setting"]
@@ -138,6 +138,8 @@ def _spans(shape: Shape, match: re.Match[bytes]) -> list[Span]:
             return [(at, at + 2 + text[at + 1])]
         return [(at, at + 2 + size + int.from_bytes(text[at + 2 : at + 2 + size]))]
     value = match["value"]
+    if regex(CONTROL).search(match[0]):
+        return []
     if shape is Shape.JWK:
         is_secret = b"kty" in text
     elif shape is Shape.TOKEN:

@@ -39,7 +39,7 @@ _SHORT_PASSWORD = r"(?:db|ssh|smtp|require|key|store|user|admin|root)?pass|(?:db
 _ABOUT = (
     r"is|has|show|hide|use|ask|prompt|allow|enable|require|requires|forgot|forgotten|change|reset|invalid|incorrect"
     r"|wrong|missing|enter|confirm|label|lbl|field|param|attr|attribute|prop|column|col|header|err|error|msg|message"
-    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|help|radio|modified"
+    r"|type|icon|no|existing|public|pub|publishable|site|hashed|oid|on|get|id|url|status|help|radio|modified"
 )
 _PLAIN_KEY = (
     r"primary|foreign|sort|partition|cache|row|object|s|blob|socket|unit|keyword|action|forward|backward|registration|idempotency|routing|host|gpg|lookup|storage|translation|map"
@@ -53,6 +53,7 @@ _ABOUT_AFTER = (
     r"url|uri|file|path|dir|id|ids|name|names|type|len|length|size|min|max|count|ttl|expiry|expires|expiration|header"
     r"|field|env|var|arn|ref|hash|prefix|suffix|regex|pattern|endpoint|format|version|algorithm|sha|sha256|fingerprint"
     r"|chars|namespace|hasher|encoder|policy|method|mode|backend|provider|at|on|by|date|time|days|status|hint|const"
+    r"|uuid"
 )
 
 
@@ -204,7 +205,7 @@ def names_something(value: bytes) -> bool:
         regex(r"[A-Za-z_][A-Za-z_.:/-]*").fullmatch(value)
         and regex(_SECRET_WORD).search(value)
         and regex(
-            r"[A-Z]_[A-Z]|^X-|^x-|[a-z][.:/][a-z]|^(?:PASSWORD|SECRET|TOKEN|APIKEY)$|^_|[a-z]Key$|[_-](?:field|name)$"
+            r"[A-Z]_[A-Z]|^X-|^x-|[a-z][.:/][a-z]|^(?:PASSWORD|PWD|SECRET|TOKEN|APIKEY)$|^_|[a-z]Key$|field$|[_-]name$"
         ).search(value)
     )
 
@@ -219,9 +220,9 @@ def could_be_secret(name: Name, value: bytes) -> bool:
         return False
     if name.needs is Needs.ANYTHING:
         return not is_prose(value[:HEAD]) and not names_something(value[:HEAD])
-    if regex(r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|MFkw|-----|[A-Z0-9-]+-(?:MD5|SHA))").match(
-        value
-    ):
+    if regex(
+        r"(?:ssh-|ecdsa-|sha[0-9]+[-:]|pk_|age1|LS0tLS1CRUdJTiB[DQ]|MII|MFkw|[A-Z]?[0-9.]+$|-----|[A-Z0-9-]+-(?:MD5|SHA))"
+    ).match(value):
         return False
     if name.needs is Needs.GENERATED:
         if name.kind != "password" and len(value) < 8:
