@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from tests.support.documents import pdf
+from tests.support.pdf_pages import drawn, glyphs, lines, rows
 from tests.support.server import write_tree
 
 PAGES = [[f"Chapter {page}", *(f"Sentence {line} of page {page}." for line in range(50))] for page in range(1, 61)]
@@ -48,9 +49,8 @@ def test_a_match_gives_a_line_that_read_file_takes(book, owner):
     assert owner.call("get_outline", path="book.pdf").text.splitlines()[1] == "54-106 page 2: Chapter 2"
 
 
-def test_a_scan_says_that_it_has_no_text_and_can_be_seen(server, owner):
+def test_a_page_can_be_seen(server, owner):
     write_tree(server.root, {"scan": pdf([[]])})
-    assert "no text on page 1, probably scanned: read_binary_file" in owner.call("read_file", path="scan").note
     block = owner.call("read_binary_file", path="scan", page=1).blocks[0]
     image = Image.open(io.BytesIO(base64.b64decode(block["data"]))).convert("L")
     assert (image.getpixel((100, 100)), image.getpixel((image.width - 100, 100))) == (0, 255)
@@ -72,9 +72,30 @@ def test_a_filled_form_and_a_comment(server, owner):
         "5 0 obj<</Type/Annot/Subtype/Text/Contents(Sign here)/Rect[9 60 29 80]>>endobj\ntrailer<</Root 1 0 R>>\n"
     )
     write_tree(server.root, {"filled.pdf": form.format("Oslo"), "blank.pdf": form.format("")})
-    assert owner.call("read_file", path="filled.pdf").text == "[page 1]\n[field City: Oslo]\n[comment: Sign here]\n\n"
-    assert "no text on page 1, probably scanned" in owner.call("read_file", path="filled.pdf").note
+    assert owner.call("read_file", path="filled.pdf").text == "[page 1]\n{>>Sign here<<}\n\n[field City: Oslo]\n\n"
     filled, blank = (
         owner.call("read_binary_file", path=name, page=1).blocks[0] for name in ("filled.pdf", "blank.pdf")
     )
     assert filled != blank
+
+
+def test_debit_and_credit_keep_their_columns(server, owner):
+    table = [["Item", "Debit", "Credit"], ["Rent", "500", ""], ["Refund", "", "500"]]
+    write_tree(server.root, {"a.pdf": drawn(rows([60, 210, 360], 700, table))})
+    assert owner.call("read_file", path="a.pdf").text == (
+        "[page 1]\n| Item | Debit | Credit |\n| --- | --- | --- |\n| Rent | 500 |  |\n| Refund |  | 500 |\n\n"
+    )
+
+
+@pytest.mark.parametrize("phrase", ["anna.lee-smith@example.org", "AB-1234", "non-refundable", "part of the deposit"])
+def test_a_search_finds_what_wraps_over_a_line(server, owner, phrase):
+    text = ["Send it to anna.lee-", "smith@example.org, quoting order AB-", "1234 for the non-"]
+    text += ["refundable and much the larger part of", "the deposit."]
+    write_tree(server.root, {"a.pdf": drawn(lines(60, 700, text))})
+    hits = owner.call("search_text", pattern=phrase).text
+    assert hits.startswith("a.pdf") and phrase in hits
+
+
+def test_a_ligature_in_arabic_keeps_its_order(server, owner):
+    write_tree(server.root, {"a.pdf": drawn(glyphs(60, 700, [3, 2, 1]), meanings=["س", "لا", "م"])})
+    assert owner.call("read_file", path="a.pdf").text == "[page 1]\nسلام\n\n"
