@@ -43,7 +43,7 @@ def _brt_font(flags=0, script=0):
     return brt(43, pack("HHHH4B8xB", 220, flags, 400, script, 0, 2, 0, 0, 0), wide("Calibri"))
 
 
-def xlsb(cells, before=b"", after=b"", strings=(), codes=(), book=b"", notes=b"", from_1904=False):
+def xlsb(cells, before=b"", after=b"", strings=(), codes=(), book=b"", notes=b"", from_1904=False, more_styles=b""):
     """Sheets S and Old, which is hidden. Font 1 is struck, and 2 is raised. Style 1 has the first of `codes`."""
 
     def style(code):
@@ -58,7 +58,7 @@ def xlsb(cells, before=b"", after=b"", strings=(), codes=(), book=b"", notes=b""
         brt(616) + brt(611, pack("I", 3)) + _brt_font() + _brt_font(flags=8) + _brt_font(script=1) + brt(612),
         brt(626, pack("I", 1)) + style(0) + brt(627) + brt(617, pack("I", len(codes) + 1)) + style(0),
         *(style(164 + index) for index in range(len(codes))),
-        brt(618) + brt(279),
+        brt(618) + more_styles + brt(279),
     ]
     workbook = [
         brt(131) + brt(153, pack("II", from_1904, 0), wide("")) + brt(143),

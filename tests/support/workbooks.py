@@ -73,6 +73,8 @@ def _marks(book, sheet):
     sheet.write("A4", "ü", book.add_format({"font_name": "Wingdings"}))
     sheet.write_url("A5", "https://example.com/a?b=1", string="Terms")
     sheet.write("A6", 10)
+    for style in (book.add_format({"bold": True}), book.add_format({"font_strikeout": True, "num_format": "0.000"})):
+        sheet.conditional_format("A6", {"type": "cell", "criteria": ">", "value": 50, "format": style})
     sheet.write_comment("A6", "Too high.\nAsk again.", {"author": "Pat"})
     sheet.write_comment("B7", "Nothing here", {"author": "Pat"})
 

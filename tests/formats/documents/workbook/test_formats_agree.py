@@ -87,7 +87,7 @@ def test_drawings_follow_the_cells(data):
     assert drawn.startswith("\nAt D2: All amounts in thousands\n\nAt D12: [picture")
     assert "At D20:\n[line chart: Birds seen]\n" in drawn
     assert "| Autumn | 34 |" in drawn or "values Drawn!$B$1:$B$2" in drawn
-    assert document.left_out == ["1 picture"]
+    assert document.left_out == ["1 picture", "which cells conditional formatting strikes through"]
 
 
 def test_each_format_is_read_and_searched_through_the_server(server, owner, folder):

@@ -133,3 +133,10 @@ def test_formulas_that_reach_outside_or_cannot_be_read():
 def test_a_part_that_is_cut_short_is_damage(part):
     with pytest.raises(Unreadable, match="damaged"):
         convert(zipped(parts_of(xlsb(b"")) | part))
+
+
+def test_a_conditional_strike_is_said_to_be_left_out():
+    def left_out(struck):
+        return convert(xlsb(b"", more_styles=brt(507, pack("5HB", 0, 0, 1, 29, 5, struck)))).left_out
+
+    assert (left_out(0), left_out(1)) == ([], ["which cells conditional formatting strikes through"])

@@ -197,7 +197,7 @@ def test_controls_chart_sheets_and_what_has_no_text():
         sheet.add_sparkline("C1", {"range": "A1:B1"})
         sheet.write_url("A2", "internal:S!A1", string="Top")
         sheet.write_url("A3", "https://example.com/")
-        sheet.conditional_format("A1", {"type": "no_blanks", "format": book.add_format({"font_strikeout": True})})
+        sheet.conditional_format("A1", {"type": "no_blanks", "format": book.add_format({"bold": True})})
         chart = book.add_chart({"type": "pie"})
         chart.add_series({"values": "=S!$A$1:$B$1"})
         book.add_chartsheet("Pie").set_chart(chart)
@@ -205,7 +205,7 @@ def test_controls_chart_sheets_and_what_has_no_text():
     document = convert(written(fill))
     assert "| 2 | Top <#S!A1> | |\n| 3 | https://example.com/ | |\n\nAt D4: Send\n\n## Sheet: Pie" in document.text
     assert "[pie chart]" in document.text
-    assert document.left_out == ["1 sparkline", "which cells conditional formatting strikes through"]
+    assert document.left_out == ["1 sparkline"]
 
 
 def test_check_boxes_and_pictures_in_cells():

@@ -13,6 +13,8 @@ from readroom.formats.documents import markup
 from readroom.formats.documents.workbook.number_formats import NumberFormat
 from readroom.formats.documents.workbook.references import Area
 
+_CONDITIONAL_STRIKE = "which cells conditional formatting strikes through"
+
 Position = tuple[int, int]  # Row and column.
 
 
@@ -165,6 +167,11 @@ class Workbook:
     sheets: list[Sheet] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)  # How many there are of a thing, like "picture".
     left_out: list[str] = field(default_factory=list)  # What is missing and cannot be counted.
+
+    def note_conditional_strike(self) -> None:
+        """The conditions are not worked out, so a cell that is seen struck through may read as live."""
+        if _CONDITIONAL_STRIKE not in self.left_out:
+            self.left_out.append(_CONDITIONAL_STRIKE)
 
     def note_missing(self, sheet: Sheet) -> None:
         self.left_out.append(f'the sheet "{sheet.name}", which is missing from the file')

@@ -27,6 +27,7 @@ _VERSION_8 = b"\x00\x06"
 _THIS_BOOK, _ADD_IN = 0x0401, 0x3A01
 _CHART_SHEET, _MODULE = 2, 6
 _HIDDEN_ROW = 0x20
+_CONDITION, _HAS_NUMBER_FORMAT, _HAS_FONT, _STRUCK = 0x1B1, 1 << 25, 1 << 26, 0x80
 _CELL, _SIGNED, _DOUBLE = struct.Struct("<HHH"), struct.Struct("<i"), struct.Struct("<d")
 
 
@@ -132,6 +133,17 @@ def _tokens(record: bytes, start: int) -> Tokens:
     return Tokens(fields.take(fields.number(2)), record[fields.position :])
 
 
+def _strikes_through(condition: Fields) -> bool:
+    parts, has_own_code = condition.unpack("6xIH")
+    if parts & _HAS_NUMBER_FORMAT:
+        size = condition.number(2)
+        condition.take(max(0, size - 2) if has_own_code & 1 else 0)
+    if not parts & _HAS_FONT:
+        return False
+    effects, unchanged = condition.unpack("68xI16xI")
+    return bool(effects & ~unchanged & _STRUCK)
+
+
 class _SheetReader:
     def __init__(self, book: _Book, sheet: Sheet) -> None:
         self._book, self._sheet = book, sheet
@@ -202,6 +214,9 @@ class _SheetReader:
             sheet.links.append((_area(fields), link_of(fields)))
         elif kind in (_HEADER, _FOOTER):
             self._margins[kind - _HEADER] = fields.text() if len(record) > 2 else ""
+        elif kind == _CONDITION:
+            if _strikes_through(fields):
+                self._book.workbook.note_conditional_strike()
         elif kind == _MORE_MARGINS:
             self._margin_flags, *lengths = fields.unpack("28x5H")
             self._margins[2:] = [fields.text() if length else "" for length in lengths]

@@ -21,7 +21,8 @@ _END_OF_CELLS, _PROPERTIES, _SHEET, _MERGE = 146, 153, 156, 176
 _OTHER_BOOK, _THIS_BOOK, _THIS_SHEET, _SHEET_NAMES, _ADD_IN_NAME, _SHEET_SPANS = 355, 357, 358, 359, 361, 362
 _ARRAY, _SHARED_FORMULA, _MARGINS, _LINK, _OTHER_NAME = 426, 427, 479, 494, 577
 _BEGIN_CELLS, _BEGIN_CELL_STYLES, _AUTHOR, _COMMENT, _COMMENT_TEXT = 145, 617, 632, 635, 637
-_ADD_IN, _SPARKLINE = 667, 1043
+_CONDITIONAL_STYLE, _ADD_IN, _SPARKLINE = 507, 667, 1043
+_STRIKE_PROPERTY = b"\x1d\x00\x05\x00\x01"
 _HIDDEN_ROW = 0x10
 _TWO_NUMBERS, _NUMBER, _SIGNED, _DOUBLE = (struct.Struct(layout) for layout in ("<II", "<I", "<i", "<d"))
 
@@ -136,6 +137,8 @@ class _Reader:
                 self._fonts.append(font_of(record, 6, Fields(record, 21).wide_text()))
             elif kind == _BEGIN_CELL_STYLES:
                 uses.clear()  # Those before it belong to named styles.
+            elif kind == _CONDITIONAL_STYLE and _STRIKE_PROPERTY in record:
+                self._workbook.note_conditional_strike()
             elif kind == _STYLE:
                 uses.append(Fields(record, 2).unpack("HH"))
         self._styles = cell_styles(uses, codes, self._fonts, self._dates_from_1904)

@@ -23,7 +23,8 @@ _COLUMNS_REPEATED, _ROWS_REPEATED = TABLE + "number-columns-repeated", TABLE + "
 _ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number-columns-spanned"
 _STYLE_NAME, _DEFAULT_STYLE, _FORMULA = TABLE + "style-name", TABLE + "default-cell-style-name", TABLE + "formula"
 _KIND, _NUMBER, _CURRENCY = OFFICE + "value-type", OFFICE + "value", OFFICE + "currency"
-_EXTENDED_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_EXTENSION = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_EXTENDED_KIND = _EXTENSION + "value-type"
 _DURATION = re.compile(r"(-?)P(?:([0-9]+)D)?T?(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9.]+)S)?")
 _IN_FORMULA = re.compile(r""""[^"]*"|\[(?:'[^']*'|[^\]'])*+\]|COM\.MICROSOFT\.|[;|~]|!(?=[\[\w])""")
 _IN_REFERENCE = re.compile(r"(?:^|(?<=:))\$?((?:'[^']*'|[^.':])*+)\.")
@@ -96,6 +97,9 @@ class _Reader:
             is_off = any(str(name).endswith("}display") and value == "false" for name, value in margin.items())
             if local_name(margin) in _MARGINS and not is_off:
                 sheet.margins.append((_MARGINS[local_name(margin)], self._content.shown(margin, fields)))
+        for condition in table.iter(_EXTENSION + "condition"):
+            if self._styles.is_struck(condition.get(_EXTENSION + "apply-style-name", "")):
+                self._workbook.note_conditional_strike()
         self._workbook.unread["sparkline"] += sum(1 for _ in table.iter("{*}sparkline"))
         self._workbook.sheets.append(sheet)
         self._start_sheet()

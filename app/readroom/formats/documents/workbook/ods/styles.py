@@ -21,12 +21,15 @@ _MOST_DIGITS = 30
 class Styles:
     def __init__(self) -> None:
         self._elements: dict[tuple[str, str], Element] = {}
+        self._names: dict[str, str] = {}
         self._cell_styles: dict[tuple[str, str], Style] = {}
 
     def learn(self, container: Element) -> None:
         for item in container:
             family = "data" if str(item.tag).startswith(NUMBER) else item.get(STYLE + "family", local_name(item))
             self._elements[family, item.get(STYLE + "name", "")] = item
+            if display_name := item.get(STYLE + "display-name"):
+                self._names[display_name] = item.get(STYLE + "name", "")
 
     def cell_style(self, name: str, fallback_code: str) -> Style:
         if (name, fallback_code) not in self._cell_styles:
@@ -50,6 +53,9 @@ class Styles:
         is_lowered = position.startswith(("sub", "-"))
         is_raised = not is_lowered and position.partition(" ")[0] not in ("", "0", "0%")
         return Font.named(face.strip("'"), line not in ("", "none"), is_raised, is_lowered)
+
+    def is_struck(self, display_name: str) -> bool:
+        return (self.font("table-cell", self._names.get(display_name, display_name)) or PLAIN).struck
 
     def is_hidden_sheet(self, name: str) -> bool:
         return not is_true(child(self._elements.get(("table", name)), "table-properties"), TABLE + "display", True)

@@ -38,7 +38,7 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
         styles = package.xml(part)
         context.styles = read_styles(styles, is_true(child(root, "workbookPr"), "date1904"))
         if strikes_on_condition(styles):
-            workbook.left_out.append("which cells conditional formatting strikes through")
+            workbook.note_conditional_strike()
     people = read_people(package, main)
     for item in children(child(root, "sheets"), "sheet"):
         sheet = Sheet(unescaped(item.get("name", "")), hidden=item.get("state", "visible") != "visible")
