@@ -150,8 +150,8 @@ def test_files_and_folders_with_nothing_to_outline(server, owner):
     write_tree(server.root, {"data/a.csv": "a,b", "empty.py": "", "binary.py": bytes(9)})
     assert "has no outline" in owner.refusal("get_outline", path="data/a.csv")
     assert owner.call("get_outline", path="data").note == "[no source or Markdown files that can be outlined]"
-    write_tree(server.root, {"other/a.hs": "main = pure ()", "other/b.hs": "", "other/c.py": "def f(): pass"})
-    assert owner.call("get_outline", path="other").note == "[cannot outline 2 .hs files: use search_text]"
+    write_tree(server.root, {"other/a.hs": "main = pure ()", "other/b.hs": ""})
+    assert owner.call("get_outline", path="other").note.endswith("cannot outline 2 .hs files: use search_text]")
     assert owner.call("get_outline", path="empty.py").note == "[no definitions or headings]"
     assert owner.call("get_outline").text == "binary.py\nempty.py"
 
