@@ -25,4 +25,4 @@ def _report(scale: int) -> bytes:
 
 
 def builders() -> dict[str, Callable[[int], bytes]]:
-    return {".pdf": _report}
+    return {"pdf": _report}

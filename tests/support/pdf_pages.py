@@ -46,10 +46,8 @@ def _stream(content, entries=""):
 
 def drawn(*pages, meanings=(), page="", catalog="", form="", objects=()):
     """`page` and `catalog` are further entries of those dictionaries. `objects` are numbered from 5."""
-    mapped = "".join(
-        f"<{code:02x}><{meaning.encode('utf-16-be').hex()}>" for code, meaning in enumerate(meanings, 1) if meaning
-    )
-    cmap = f"begincmap 1 begincodespacerange<00><FF>endcodespacerange 1 beginbfchar {mapped} endbfchar endcmap"
+    mapped = "".join(f"<{code:02x}><{meaning.encode('utf-16-be').hex()}>" for code, meaning in enumerate(meanings, 1))
+    cmap = f"begincmap 1 begincodespacerange<00><FF>endcodespacerange {len(meanings)} beginbfchar {mapped} endbfchar"
     names = "".join(f"/{'abdeghnopqu'[index % 11]}" for index in range(len(meanings)))
     first = 5 + len(objects)
     kids = " ".join(f"{first + 2 * index} 0 R" for index in range(len(pages)))
@@ -57,7 +55,7 @@ def drawn(*pages, meanings=(), page="", catalog="", form="", objects=()):
     bodies = [
         f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 612 792]/Resources{resources}>>",
-        _stream(cmap),
+        _stream(f"{cmap} endcmap"),
         _stream(form, f"/Subtype/Form/BBox[0 0 612 792]/Resources{resources}"),
         *objects,
     ]

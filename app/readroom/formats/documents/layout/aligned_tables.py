@@ -231,11 +231,14 @@ def _split_columns(grid: list[Cells]) -> list[int]:
 def unwrapped(grid: list[Cells], extents: list[Box]) -> list[Cells]:
     """Join the rows of lines over which the text of one cell wraps."""
     continues = [False, *itertools.starmap(_interlock, itertools.pairwise(grid))]
+    firsts = [row[0][0] for row in grid if row[0]]
+    by_column = len(firsts) > 2 and all(line.follows(above) for above, line in itertools.pairwise(firsts))
     for column, extent in enumerate(extents):
         filled = [index for index, row in enumerate(grid) if row[column]]
         for upper, lower in itertools.pairwise(filled):
             above, line = grid[upper][column][0], grid[lower][column][0]
-            if _wraps(above, line, extent) and not _are_two_records(grid[upper], grid[lower]):
+            same_cell = (line.follows(above) and not by_column) or (line.text[0].islower() and " " in above.text)
+            if same_cell and _wraps(above, line, extent) and not _are_two_records(grid[upper], grid[lower], by_column):
                 continues[upper + 1 : lower + 1] = [True] * (lower - upper)
     rows: list[Cells] = []
     for row, goes_on in zip(grid, continues, strict=True):
@@ -257,16 +260,14 @@ def _interlock(upper: Cells, lower: Cells) -> bool:
 def _wraps(above: Phrase, line: Phrase, extent: Box) -> bool:
     if above.lines or line.lines or line.baseline - above.baseline > 1.6 * line.size or FIGURE.fullmatch(above.text):
         return False
-    if not is_full(above, line, extent.width, extent.left):
-        return False
-    return line.follows(above) or (line.text[0].islower() and " " in above.text)
+    return is_full(above, line, extent.width, extent.left)
 
 
-def _are_two_records(upper: Cells, lower: Cells) -> bool:
+def _are_two_records(upper: Cells, lower: Cells, by_column: bool) -> bool:
     """Rows that both have their first cell, unless that is itself what wraps."""
     if not (upper[0] and lower[0]):
         return False
-    return not lower[0][0].follows(upper[0][0]) or all(map(bool, upper + lower))
+    return by_column or not lower[0][0].follows(upper[0][0]) or all(map(bool, upper + lower))
 
 
 def _is_figure(cell: list[Phrase]) -> bool:

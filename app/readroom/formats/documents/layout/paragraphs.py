@@ -110,10 +110,15 @@ def _paragraphs(stack: list[Phrase], margin: float, page_width: float) -> list[s
     left, _, right, _ = bounds(stack)
     pairs = list(itertools.pairwise(stack))
     full = [is_full(above, line, right - left, left) for above, line in pairs]
-    if _is_lowercase_list(stack, right - left):
-        full = [False] * len(pairs)
     pitch = min((line.baseline - above.baseline for above, line in pairs), default=0)
-    certain = [fills and _goes_on(above, line) for fills, (above, line) in zip(full, pairs, strict=True)]
+    # A ragged margin, or wrapping by a count of characters, ends some lines early.
+    certain = [
+        (fills or above.width > max(0.75 * (right - left), 2 * _NARROWEST_COLUMN * above.size))
+        and _goes_on(above, line)
+        for fills, (above, line) in zip(full, pairs, strict=True)
+    ]
+    if _is_lowercase_list(stack, right - left):
+        full = certain = [False] * len(pairs)
     justified = sum(right - line.right < 0.1 * line.size for line in stack if not _SENTENCE_END.search(line.text)) > 1
     wide = right - left > 0.55 * page_width
     # Korean wraps in mid-word too, and then only the lack of a space at the end tells so.

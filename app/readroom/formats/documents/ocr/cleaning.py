@@ -96,11 +96,11 @@ def is_texture(image: Image.Image) -> bool:
     area, edge_count = image.width * image.height, edges.histogram()[255]
     if edge_count > _MANY_EDGES / 4 and sum(image.histogram()[40:230]) > 0.4 * area:  # Print has few middle tones.
         return True
-    if edge_count < max(_MANY_EDGES, 0.04 * area):
+    if edge_count < max(_MANY_EDGES, 0.04 * area) or image.height < _SAMPLE[1] / 2:  # One line has no gaps to show.
         return False
     cells = edges.reduce((min(400, edges.width), 4))
     shades = cells.tobytes()
-    changes = (sum(map(abs, map(sub, shades, shades[step * cells.width :]))) for step in (2, 4, 8))
+    changes = (sum(map(abs, map(sub, shades, shades[step * cells.width :]))) for step in (2, 4, 8, 16))
     return max(changes) < _LEAST_LINED * sum(shades)
 
 

@@ -18,6 +18,7 @@ from readroom.formats.documents.ocr.readings import Line, Reading, placed, read
 
 # The height of a line, in pixels.
 _BEST_SIZE, _SMALLEST_SIZE, _LARGEST_SIZE = 36, 24, 90
+_CLEAR_RULE = 90  # No letter has a thin stroke this long.
 _LAYOUT_SIZE = 10  # The layout's distances are in points.
 _SMALL_PICTURE = 1200
 _LONGEST_EDGE = 30_000  # Tesseract's coordinates have 16 bits.
@@ -46,7 +47,7 @@ def text_of(grey: Image.Image) -> str:
     image = _scaled(cleaning.trimmed(image), 2 if max(image.size) < _SMALL_PICTURE else 1)
     angle = cleaning.slant(image)
     image = cleaning.trimmed(cleaning.turned(image, angle))
-    trial = _best_trial(image, round(angle / 90))
+    trial = _best_trial(cleaning.without(image, cleaning.rules(image, _CLEAR_RULE), 1), round(angle / 90))
     if not trial or not _is_text(trial.reading):
         return ""
     image = cleaning.turned(image, 90 * trial.quarters)
@@ -68,7 +69,7 @@ def _scaled(image: Image.Image, scale: float) -> Image.Image:
 
 
 def _is_text(reading: Reading) -> bool:
-    return reading.sure >= _FEWEST_CHARACTERS and reading.sure_share > (0.25 if reading.sure > 40 else 0.6)
+    return reading.sure >= _FEWEST_CHARACTERS and reading.sure_share > (0.25 if reading.sure > 20 else 0.6)
 
 
 def _best_trial(image: Image.Image, quarters_turned: int) -> _Trial | None:

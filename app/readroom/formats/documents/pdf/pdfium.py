@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,16 +12,23 @@ from readroom.formats.documents.document import damaged, encrypted
 from readroom.formats.documents.layout.boxes import Box
 
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+_NO_PAGES = re.compile(rb"/Kids\s*\[\s*\]")
 
 
 @contextlib.contextmanager
 def opened(data: bytes) -> Iterator[Any]:
+    # pypdfium2 refuses a file without pages, and blames whatever error the file before it had.
+    handle = pypdfium2.raw.FPDF_LoadMemDocument64(data, len(data), None)
+    if not handle:
+        raise encrypted() if pypdfium2.raw.FPDF_GetLastError() in _LOCKED else damaged("PDF")
     try:
-        with contextlib.closing(pypdfium2.PdfDocument(data)) as document:
+        with contextlib.closing(pypdfium2.PdfDocument(handle)) as document:
+            if not len(document) and not _NO_PAGES.search(data):
+                raise damaged("PDF")
             document.init_forms()
             yield document
-    except pypdfium2.PdfiumError as error:
-        raise (encrypted() if error.err_code in _LOCKED else damaged("PDF")) from None
+    except pypdfium2.PdfiumError:
+        raise damaged("PDF") from None
 
 
 def unchecked(function: Any, result: Any = ctypes.c_int) -> Any:

@@ -1,0 +1,75 @@
+"""One document as LibreOffice and Chromium print it, held to its source and to what pdftotext finds."""
+
+import subprocess
+import unicodedata
+from collections import Counter
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from readroom.formats.documents import markup, pdf
+from tests.support.documents import saved_by_libreoffice
+from tests.support.programs import program
+
+PARAGRAPHS = [
+    "The office of the supplier confirmed that the non-refundable deposit for order AB-1234 was received in the café "
+    "at Zürich. Write to anna.lee-smith@example.org about the well-known, state-of-the-art plan, which the first "
+    "committee finally approved after a long and difficult meeting.",
+    "The word שלום עולם means hello world.",
+]
+RIGHT_TO_LEFT = [
+    "שלום עולם, המחיר הוא 1,250.50 שקלים (כולל מס) עבור Microsoft Office בשנת 2024.",
+    "السلام عليكم، لا يوجد سعر أقل من 150 دولار (تقريبا) في الإمارات.",
+]
+ITEMS = [PARAGRAPHS[0][:140].strip(), "Second item"]
+CODE = "def total(rows):\n    for row in rows:    # each\n        yield row.debit"
+TABLE = [
+    ["Date", "Entry", "Debit", "Credit"],
+    ["1 Jan", "Paid to the landlord for the whole of the month of January, late as usual", "500", ""],
+    ["2 Jan", "Refund", "", "12,500.00"],
+    ["3 Jan", "Fee", "7", ""],
+]
+
+
+def html_table(attributes):
+    cells = (
+        '<td width="20%">{}<td width="40%">{}<td align="right">{}<td align="right">{}'.format(*row) for row in TABLE
+    )
+    return f'<table width="100%" cellpadding="4" {attributes}><tr>{"<tr>".join(cells)}</table>'
+
+
+HTML = f"""<!doctype html><meta charset="utf-8"><body style="font: 10pt 'DejaVu Sans'">
+{html_table('border="1" style="border-collapse: collapse"')}<h2>Without rules</h2>{html_table("")}
+<p>{"<p>".join(PARAGRAPHS)}<p dir="rtl">{'<p dir="rtl">'.join(RIGHT_TO_LEFT)}
+<p dir="ltr">Use 10<sup>6</sup> litres of H<sub>2</sub>O in <s>thirty</s> <u>ninety</u> days.
+<p>Anna Lee<br>12 Harbour Street<br>Oslo</p><ul><li>{"<li>".join(ITEMS)}</ul><pre>{CODE}</pre>"""
+
+
+@pytest.fixture(scope="module", params=["LibreOffice", "Chromium"])
+def printed(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("printed")
+    if request.param == "LibreOffice":
+        (folder / "a.html").write_text(HTML)
+        return saved_by_libreoffice(folder / "a.html", "pdf", folder)
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
+        page = browser.new_page()
+        page.set_content(HTML)
+        page.pdf(path=folder / "a.pdf")
+    return folder / "a.pdf"
+
+
+def test_it_reads_as_its_source(printed):
+    text = pdf.convert(printed.read_bytes()).text
+    lines = [*PARAGRAPHS, *RIGHT_TO_LEFT, *(f"• {item}" for item in ITEMS), CODE, "Anna Lee\n12 Harbour Street\nOslo"]
+    for line in [*lines, "Use 10⁶ litres of H₂O in ~~thirty~~ ninety days."]:
+        assert f"\n{line}\n" in text
+    assert text.count(markup.table(TABLE)) == 2
+
+
+def test_it_has_the_letters_and_digits_that_pdftotext_finds(printed):
+    theirs = subprocess.run([program("pdftotext"), printed, "-"], capture_output=True, text=True, check=True).stdout
+    ours = pdf.convert(printed.read_bytes()).text
+    counts = [Counter(filter(str.isalnum, unicodedata.normalize("NFKD", text))) for text in (ours, f"page 1 {theirs}")]
+    assert counts[0] == counts[1]
