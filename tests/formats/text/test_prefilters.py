@@ -3,13 +3,15 @@
 import itertools
 import random
 
+import pytest
+
 from readroom.errors import Refusal
 from readroom.formats.text.patterns import Pattern
 
 PIECES = [
     *["abc", "abc", "ask", "a", "b", "c", "é", "1", ",", " ", r"\.", r"\|", r"\x61", r"\141", r"\Qa|\E", r"\pL"],
     *["*", "+", "?", "{0}", "{0,2}", "{2}", "{", "|", "|", "^", "$", ".", r"\w", r"\b", "(?i)"],
-    *["(abc)", "(abc|1)", "(?:ask)", "(?P<name>abc)", "[abc]", "[]|a]", "[^(]", "[[:alpha:]]"],
+    *["(abc)", "(abc|1)", "(abc|(ask)+c)", "(?i:abc)", "(?:ask)", "(?P<name>abc)", "[abc]", "[]|a]", "[^(]", "[[:alpha:]]"],
 ]
 PARTS = ["abc", "ab", "ABC", "ask", "aſ\u212a", *"acé1, .|{"]
 LINES = ["".join(parts) for count in range(4) for parts in itertools.product(PARTS, repeat=count)]
@@ -26,10 +28,36 @@ def test_a_prefilter_passes_every_line_that_matches():
             continue
         matching = [LINES[index] for index, _, _ in itertools.islice(unfiltered.lines(TEXT), 20)]
         if matching:
-            any(filtered.lines((matching[0] + "\n" * 2**20).encode()))  # Enough to compile the prefilters.
+            filtered.may_match((matching[0] + "\n" * 2**20).encode())  # Enough to compile for Hyperscan.
         for line in matching:
             checked += 1
-            assert any(filtered.lines(line.encode())), (source, line)
+            assert filtered.may_match(line.encode()) and unfiltered.may_match(line.encode()), (source, line)
             for codec in ("utf-8", "gb18030", "utf-16"):
                 assert filtered.may_be_in((line + "\r\n").encode(codec)), (source, line, codec)
     assert checked > 10_000
+
+
+MASK_PIECES = [
+    *["KEY=", "EY=", "end", "secret", "sec", "ret", "s", "t", r"\[", r"\]", "=", " ", "SECRET"],
+    *[".", ".*", r"\w+", r"\W", r"\S", "[^a]", "[a-z]{6}", "[A-z]", r"\b", "^", "$", "|", "?", "(sec|end)", "(?i)"],
+]
+
+
+def test_whatever_matches_masked_text_is_not_ruled_out_by_the_stored_text():
+    choose, checked = random.Random(1), 0
+    for _ in range(3000):
+        source = "".join(choose.choices(MASK_PIECES, k=choose.randint(1, 4)))
+        try:
+            pattern = Pattern(source, True, choose.random() < 0.3)
+        except Refusal:
+            continue
+        for line in (b"KEY=%s end", b"%s", b"KEY=%send"):
+            if any(pattern.lines(line % b"[secret]")):
+                checked += 1
+                assert pattern.may_be_in(line % b"7") and pattern.may_match(line % b"7"), (source, line)
+    assert checked > 1000
+
+
+@pytest.mark.parametrize("source", ["timeout", "(?i)timeout", "(ERROR|WARN).*", r"\b[A-Z]{3}\d{4}\b", "错误", "zq"])
+def test_usual_patterns_rule_text_out_before_it_is_masked(source):
+    assert not Pattern(source, True, False).may_match(b"password=hunter2\n")

@@ -14,13 +14,14 @@ FILES = {
     "docs/b.md": "needles\r\nÜber straße\r\nend",
     "node_modules/c.js": "needle\n",
 }
+IN_CLASS = "a.py:3:    needle = f(a.b)  [in Needle]"
 
 
 @pytest.mark.parametrize(
     ("arguments", "lines"),
     [
-        ({"pattern": "needle"}, ["a.py:3:    needle = f(a.b)", "a.py:7:needle again", "docs/b.md:1:needles"]),
-        ({"pattern": "f(a.b)"}, ["a.py:3:    needle = f(a.b)"]),
+        ({"pattern": "needle"}, [IN_CLASS, "a.py:7:needle again", "docs/b.md:1:needles"]),
+        ({"pattern": "f(a.b)"}, [IN_CLASS]),
         ({"pattern": "CLASS", "ignore_case": True}, ["a.py:2:class Needle:"]),
         ({"pattern": "über", "ignore_case": True}, ["docs/b.md:2:Über straße"]),
         ({"pattern": unicodedata.normalize("NFD", "Über")}, ["docs/b.md:2:Über straße"]),
@@ -51,10 +52,10 @@ def test_arguments(server, owner, arguments, lines):
 
 
 def test_no_matches_says_what_was_skipped(server, owner):
-    write_tree(server.root, FILES | {"logo.png": b"\x89PNG\r\n"})
+    write_tree(server.root, FILES | {"logo.ico": b"\0\0\1\0"})
     (server.root / "link.py").symlink_to("a.py")
     assert owner.call("search_text", pattern="a|b").note == (
-        "[no matches for this literal text (regex is off); skipped 1 binary file (logo.png), "
+        "[no matches for this literal text (regex is off); skipped 1 binary file (logo.ico), "
         "1 dependency or build folder, 1 gitignored path, 1 link (link.py) (include_ignored adds the ignored ones)]"
     )
 
@@ -107,7 +108,7 @@ def expected_lines(tree, context):
 
 RUNS = st.lists(
     st.tuples(st.just("a needle " + "é" * 150), st.integers(1, 150))
-    | st.tuples(st.sampled_from(["", "hay " * 50]), st.sampled_from([1, 2, 3, 5216, 5217, 6000])),
+    | st.tuples(st.sampled_from(["", "hay " * 50]), st.sampled_from([1, 2, 3, 648, 1303, 1304, 3000])),
     max_size=6,
 ).map(lambda runs: [line for line, count in runs for _ in range(count)])
 
@@ -128,10 +129,7 @@ def test_following_next_gives_every_match_once(server, owner, files, context, li
     assert all(len(page.text.encode()) <= 32_000 for page in pages)
     assert all(page.note.startswith("[stopped early, result full") for page in pages[:-1])
     found = [line for page in pages for line in page.text.splitlines() if line != "--"]
-    expected = list(expected_lines(tree, context))
-    assert [line for line in found if ".txt:" in line] == [line for line in expected if ".txt:" in line]
-    # Context may be repeated at the start of a page.
-    assert set(expected) <= set(found)
+    assert found == list(expected_lines(tree, context))
 
 
 def test_a_search_that_runs_out_of_time_says_so_and_resumes(root, serve):

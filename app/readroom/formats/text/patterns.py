@@ -1,53 +1,32 @@
-r"""Search patterns, matched line by line in linear time.
+r"""Search patterns, matched in linear time.
 
-RE2 decides what matches. Hyperscan, which is many times faster, only rules out data that cannot match.
+RE2 decides what matches. The prefilters only rule out data that cannot match, whether or not its secrets are masked.
 RE2's \w, \d, \s and \b know ASCII alone, so text with other characters gets a Unicode form of the pattern.
 """
 
 import unicodedata
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
-import re2
-
 from readroom import limits
 from readroom.errors import Refusal
-from readroom.formats.text.regex_forms import (
-    by_line,
-    escaped,
-    has_boundary,
-    loose_form,
-    padded_form,
-    required_literal,
-    tokens,
-    unicode_form,
-)
+from readroom.formats.text import regex_forms as forms
+from readroom.formats.text.engines import Prefilter, compiled
 from readroom.names import unicode_forms
-from readroom.units import clipped
+from readroom.policy.secret_values import MASK
 
 Spans = list[tuple[int, int]]
 
-_SCANNED_BEFORE_COMPILING = 512 * limits.KB
 
-
-def _compile(pattern: str, ignore_case: bool) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.never_nl = True
-    options.case_sensitive = not ignore_case
-    options.max_mem = 64 * limits.MB
-    try:
-        return re2.compile(b"(?m)" + pattern.encode(), options)
-    except re2.error as error:
-        cause = clipped(error.args[0].decode(errors="replace").replace("(?m)", ""), 200)
-        raise Refusal(
-            f"The regex is not valid: {cause}. The syntax is RE2's, which has no look-around or back-references. "
-            "For plain text, leave regex off."
-        ) from None
+class Reach(Enum):
+    LINE = auto()
+    LINES = auto()
+    PRINTED_LINES = auto()  # For a literal, which a line end may interrupt.
 
 
 class _Padding(dict[int, str]):
@@ -59,136 +38,161 @@ class _Padding(dict[int, str]):
         return self[code]
 
 
-_PADDING = _Padding()
+_PADDING = _Padding({ord("\n"): "\n\n\n"})
 
 
-def _all_matches(regex: Any, line: bytes, position: int) -> Iterator[Spans]:
-    while position <= len(line) and (match := regex.search(line, position)):
-        yield [match.span(group) for group in range(regex.groups + 1)]
-        position = max(match.end(), match.start() + 1)
-        while position < len(line) and line[position] & 0xC0 == 0x80:
+def _all_matches(
+    regex: Any, data: bytes, position: int, may_start_at: Callable[[int], bool] | None = None
+) -> Iterator[Spans]:
+    groups = range(regex.groups + 1)
+    while position <= len(data) and (match := regex.search(data, position)):
+        spans = [match.span(group) for group in groups]
+        position = spans[0][0] + 1
+        if may_start_at is None or may_start_at(spans[0][0]):
+            yield spans
+            position = max(position, spans[0][1])
+        while position < len(data) and data[position] & 0xC0 == 0x80:
             position += 1
 
 
-def _padded_matches(regex: Any, line: bytes, position: int) -> Iterator[Spans]:
-    text = line.decode(errors="surrogateescape")
+def _padded_matches(regex: Any, data: bytes, position: int) -> Iterator[Spans]:
+    text = data.decode(errors="surrogateescape")
     offsets = array("Q", accumulate((len(c.encode(errors="surrogateescape")) for c in text), initial=0))
 
     def unpadded(at: int) -> int | None:
-        """None for a place inside the padding, where only an empty match can be."""
+        """None for a place inside the padding."""
         index = bisect_left(range(len(offsets)), at, key=lambda index: offsets[index] + 2 * index)
         return offsets[index] if offsets[index] + 2 * index == at else None
 
     padded = text.translate(_PADDING).encode(errors="surrogateescape")
-    for spans in _all_matches(regex, padded, position):
-        if unpadded(spans[0][0]) is not None:
-            yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
-
-
-class _Prefilter:
-    """Passes all that its pattern may match. Compiling takes milliseconds, so at first it passes everything."""
-
-    def __init__(self, source: str | None, ignore_case: bool, *, utf8: bool) -> None:
-        self._source = source
-        self._ignore_case = ignore_case
-        self._utf8 = utf8
-        self._scanned = 0
-        self._matched = False
-
-    @cached_property
-    def _database(self) -> Any:
-        import hyperscan
-
-        flags = hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_MULTILINE
-        flags |= hyperscan.HS_FLAG_UTF8 * self._utf8 | hyperscan.HS_FLAG_CASELESS * self._ignore_case
-        database = hyperscan.Database()
-        try:
-            database.compile([(self._source or "").encode()], flags=[flags])
-        except hyperscan.error:
-            return None
-        return database
-
-    def _on_match(self, *_: object) -> None:
-        self._matched = True
-
-    def passes(self, data: bytes) -> bool:
-        self._scanned += len(data)
-        if self._source is None or self._scanned < _SCANNED_BEFORE_COMPILING or self._database is None:
-            return True
-        self._matched = False
-        self._database.scan(data, self._on_match)
-        return self._matched
+    position += 2 * bisect_left(offsets, position)
+    for spans in _all_matches(regex, padded, position, lambda at: unpadded(at) is not None):
+        yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
 
 
 class Pattern:
-    def __init__(self, text: str, regex: bool, ignore_case: bool) -> None:
+    def __init__(self, text: str, regex: bool, ignore_case: bool, reach: Reach = Reach.LINE) -> None:
         if not 0 < len(text) <= limits.PATTERN_CHARACTERS:
             raise Refusal(f"A pattern must have 1 to {limits.PATTERN_CHARACTERS} characters.")
-        if "\n" in text or (regex and r"\n" in tokens(text)):
+        self.spans_lines = reach is not Reach.LINE
+        if not self.spans_lines and ("\n" in text or (regex and r"\n" in forms.tokens(text))):
             raise Refusal(
-                "A pattern matches within one line. To search, give one of the lines, with context. "
+                "A pattern matches within one line. To search across lines, set multiline. "
                 "To replace several lines, leave regex off."
             )
-        if regex:
-            self._source = by_line(text)
-        else:
-            self._source = "|".join(map(escaped, unicode_forms(text)))
+        spellings = unicode_forms(text.replace("\r\n", "\n"))
+        form = forms.wrapped_form if reach is Reach.PRINTED_LINES else forms.escaped
+        self._source = forms.by_line(text) if regex else "|".join(map(form, spellings))
         self._ignore_case = ignore_case
-        self._plain = _compile(self._source, ignore_case)
+        self._plain = self._compiled(self._source)
         self._anchored = regex and ("$" in self._source or "^" in self._source)
-        literal = required_literal(self._source, ignore_case)
-        self._by_literal = _Prefilter(literal, ignore_case, utf8=False) if literal else None
-        self._by_shape = _Prefilter(loose_form(self._source, ignore_case), ignore_case, utf8=True)
+        self._by_literal = self._word_filter(spellings) if reach is Reach.PRINTED_LINES else self._literal_filter()
         self.group_names: dict[bytes, int] = dict(self._plain.groupindex)
         self.group_count: int = self._plain.groups
 
+    def _compiled(self, source: str) -> Any:
+        return compiled(source, self._ignore_case, across_lines=self.spans_lines)
+
+    def _literal_filter(self) -> Prefilter | None:
+        ignore_case = self._ignore_case or forms.may_ignore_case(self._source)
+        literal = forms.required_literal(self._source, ignore_case)
+        return Prefilter(literal, ignore_case) if literal else None
+
+    def _word_filter(self, spellings: list[str]) -> Prefilter | None:
+        words = [word for word in map(forms.required_word, spellings) if word]
+        if len(words) < len(spellings):
+            return None
+        return Prefilter("|".join(map(forms.wrapped_form, words)), self._ignore_case, with_hyperscan=False)
+
+    @cached_property
+    def _by_shape(self) -> Prefilter | None:
+        if self.spans_lines:
+            return None
+        if loose := forms.loose_form(self._source, self._ignore_case):
+            return Prefilter(loose, self._ignore_case, utf8=True)
+        return Prefilter(forms.unicode_form(self._source), self._ignore_case, with_hyperscan=False)
+
+    @cached_property
+    def _by_shape_before_masking(self) -> Prefilter | None:
+        """None if a match could overlap a mask. For that it must take one of the brackets, or lie between them."""
+        characters = "|".join(forms.character_tokens(self._source))
+        takes_bracket = characters and self._compiled(characters).search(MASK[:1] + MASK[-1:])
+        return None if takes_bracket or self._unicode.search(MASK) else self._by_shape
+
     @cached_property
     def _unicode(self) -> Any:
-        source = unicode_form(self._source)
-        return self._plain if source == self._source else _compile(source, self._ignore_case)
+        source = forms.unicode_form(self._source)
+        return self._plain if source == self._source else self._compiled(source)
 
     @cached_property
     def _padded(self) -> Any:
-        return _compile(padded_form(self._source), self._ignore_case) if has_boundary(self._source) else None
+        return self._compiled(forms.padded_form(self._source)) if forms.has_boundary(self._source) else None
 
     def may_be_in(self, stored: bytes) -> bool:
-        """False only if no line of a file's bytes matches, whatever their encoding."""
+        """False only if nothing in a file's bytes matches, whatever their encoding and whatever is masked in them."""
         if b"\0" in stored:
             return True
         if self._by_literal:
             return self._by_literal.passes(stored)
-        return not stored.isascii() or (self._anchored and b"\r" in stored) or self._by_shape.passes(stored)
+        return not stored.isascii() or (self._anchored and b"\r" in stored) or self.may_match(stored)
+
+    def may_match(self, unmasked: bytes, *, whole_lines: bool = True) -> bool:
+        """The same for UTF-8 with LF line ends. Part of a line may start in a secret, which would move an anchor."""
+        if self._by_literal and not self._by_literal.passes(unmasked):
+            return False
+        by_shape = self._by_shape_before_masking
+        return by_shape is None or (self._anchored and not whole_lines) or by_shape.passes(unmasked)
 
     def lines(self, data: bytes, position: int = 0) -> Iterator[tuple[int, int, int]]:
-        """For each line that matches: its index in `data`, and where its first match starts and ends in the line."""
-        if (self._by_literal and not self._by_literal.passes(data)) or not self._by_shape.passes(data):
-            return
-        regex = self._plain if data.isascii() else self._unicode
+        """For each line where a match starts: its index in `data`, and the match's span from the start of the line."""
         index = counted_to = 0
+        for start, end in self._spans_across(data, position) if self.spans_lines else self._spans(data, position):
+            line_start = data.rfind(b"\n", 0, start) + 1
+            index += data.count(b"\n", counted_to, line_start)
+            counted_to = line_start
+            yield index, start - line_start, end - line_start
+
+    def _spans(self, data: bytes, position: int) -> Iterator[tuple[int, int]]:
+        regex = self._plain if data.isascii() else self._unicode
         while position <= len(data) and (match := regex.search(data, position)):
             span = match.span()
-            start = data.rfind(b"\n", 0, span[0]) + 1
             end = data.find(b"\n", span[1])
             end = len(data) if end < 0 else end
             if regex is not self._plain and self._padded:
+                start = data.rfind(b"\n", 0, span[0]) + 1
                 groups = next(self.matches(data[start:end], max(position - start, 0)), None)
                 span = groups and (start + groups[0][0], start + groups[0][1])
             if span:
-                index += data.count(b"\n", counted_to, start)
-                counted_to = start
-                yield index, span[0] - start, span[1] - start
+                yield span
             position = end + 1
 
-    def matches(self, line: bytes, position: int = 0) -> Iterator[Spans]:
-        """The spans of the groups of each match in one line."""
-        if line.isascii():
-            return _all_matches(self._plain, line, position)
+    def _spans_across(self, data: bytes, position: int) -> Iterator[tuple[int, int]]:
+        """Matches that start in the same line are one."""
+        if self._padded and not self._unicode.search(data, position):
+            return
+        held: tuple[int, int] | None = None
+        line_end = -1
+        for (start, end), *_ in self.matches(data, position):
+            if held and start <= line_end:
+                held = (held[0], end) if end > line_end + 1 else held
+                continue
+            if held:
+                yield held
+            held, line_end = (start, end), data.find(b"\n", start)
+            line_end = len(data) if line_end < 0 else line_end
+        if held:
+            yield held
+
+    def matches(self, data: bytes, position: int = 0) -> Iterator[Spans]:
+        """The spans of the groups of each match."""
+        if data.isascii():
+            return _all_matches(self._plain, data, position)
         if self._padded:
-            return _padded_matches(self._padded, line, position)
-        return _all_matches(self._unicode, line, position)
+            return _padded_matches(self._padded, data, position)
+        return _all_matches(self._unicode, data, position)
 
 
 @lru_cache(maxsize=8)
-def cached_pattern(text: str, regex: bool, ignore_case: bool) -> Pattern:
+def cached_pattern(text: str, regex: bool, ignore_case: bool, reach: Reach = Reach.LINE) -> Pattern:
     """For child processes, which have one thread: a Hyperscan database cannot be shared between threads."""
-    return Pattern(text, regex, ignore_case)
+    return Pattern(text, regex, ignore_case, reach)

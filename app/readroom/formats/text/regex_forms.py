@@ -1,6 +1,9 @@
 """Other forms of an RE2 pattern: by line, for Unicode text, and looser ones that are quick to rule out."""
 
 import re
+from collections.abc import Iterator
+
+from readroom.policy.secret_values import MASK
 
 _CLASS = r"\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"
 _ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\[0-7]{1,3}|\\."
@@ -10,9 +13,13 @@ _FLAGS = r"\(\?[a-zA-Z-]*\)"
 # Every other token matches one character.
 _SYNTAX = re.compile(rf"{_FLAGS}|{_OPENING}|{_REPEAT}|[)|^$]|\\[bB]")
 _TOKEN = re.compile(f"{_SYNTAX.pattern}|{_CLASS}|{_ESCAPE}|.", re.DOTALL)
-_PLAIN_TOKEN = re.compile(r"""[\w !"#%&',/:;<=>@`~-]|\\[!-/:-@\[-`{-~]""", re.ASCII)
+# Without the brackets that start and end a mask.
+_PLAIN_TOKEN = re.compile(r"""[\w !"#%&',/:;<=>@`~-]|\\[!-/:-@\\^-`{-~]""", re.ASCII)
 _BOUNDARIES = (r"\b", r"\B")
 _SHORTEST_LITERAL = 3
+_DEEPEST_GROUP = 20
+_WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u2e80-\ud7af\uf900-\uffef]")
+_LINE_BREAK = r" *\n\s*(?:\[page [0-9]+\]\n(?:\(read by OCR\)\n)?\s*)?"
 
 # Each starts and ends with a class, so that a dash beside it cannot make a range.
 _UNICODE_CLASSES = {
@@ -46,6 +53,32 @@ def by_line(pattern: str) -> str:
     )
 
 
+def character_tokens(pattern: str) -> set[str]:
+    """Those that match one character."""
+    return {token for token in tokens(pattern) if not _SYNTAX.fullmatch(token)}
+
+
+def wrapped_form(phrase: str) -> str:
+    """For a literal in the text of printed pages, where a line may end at a space or in a word."""
+    parts = []
+    for character, following in zip(phrase, phrase[1:] + " ", strict=True):
+        if character == " ":
+            parts.append(f"(?: |{_LINE_BREAK})" if parts and len(parts) < len(phrase) - 1 else " ")
+        elif following == " ":
+            parts.append(escaped(character))
+        elif character in "-–—/" or _WRITTEN_WITHOUT_SPACES.search(character + following):
+            parts.append(escaped(character) + r"\n?")
+        else:
+            parts.append(escaped(character) + r"(?:[-\x{ad}]\n)?")
+    return "".join(parts)
+
+
+def required_word(phrase: str) -> str | None:
+    """The longest word of a literal that cannot be part of a mask."""
+    words = (word for word in re.split(r"[ \[\]]", phrase) if word.casefold() not in MASK.decode())
+    return max(words, key=len, default=None)
+
+
 def has_boundary(pattern: str) -> bool:
     return any(token in _BOUNDARIES for token in tokens(pattern))
 
@@ -66,10 +99,10 @@ def unicode_form(pattern: str) -> str:
 def padded_form(pattern: str) -> str:
     r"""For text in which each character stands between 0 and 1 if it is part of a word, and else between < and >.
 
-    RE2's \b knows ASCII alone, and there it sees only the padding.
+    RE2's \b knows ASCII alone, and there it sees only the padding. A line end stands between two more.
     """
     return "".join(
-        token if _SYNTAX.fullmatch(token) else f"(?:[0<]{_widened(token, _UNICODE_CLASSES)}[1>])"
+        token if _SYNTAX.fullmatch(token) else rf"(?:[0<\n]{_widened(token, _UNICODE_CLASSES)}[1>\n])"
         for token in tokens(pattern)
     )
 
@@ -90,22 +123,48 @@ def loose_form(pattern: str, ignore_case: bool) -> str | None:
     return "".join(parts)
 
 
+def may_ignore_case(pattern: str) -> bool:
+    return any(re.match(r"\(\?[a-zA-Z]*i", token) for token in tokens(pattern))
+
+
 def required_literal(pattern: str, ignore_case: bool) -> str | None:
-    """For each alternative, the longest run of ASCII that its matches hold. None if one has no sure, useful run."""
-    runs: list[list[str]] = [[]]
-    alternatives, depth = [runs], 0
-    for token in tokens(pattern):
-        if re.fullmatch(_FLAGS, token):
-            return None
+    """Runs of ASCII, as alternatives, one of which is in every match. None if there are no sure, useful ones.
+
+    No run can overlap a mask, so whatever matches in masked text has one in the stored text too.
+    """
+    if pattern.count("(") > _DEEPEST_GROUP:
+        return None
+    runs = _required_runs((token for token in tokens(pattern) if not re.fullmatch(_FLAGS, token)), ignore_case)
+    return "|".join(map("".join, runs)) if _worth(runs) >= _SHORTEST_LITERAL else None
+
+
+def _worth(runs: list[list[str]]) -> int:
+    return min(0 if "".join(run).lower() in MASK.decode() else len(run) for run in runs)
+
+
+def _required_runs(rest: Iterator[str], ignore_case: bool) -> list[list[str]]:
+    """Those of the group whose tokens come next."""
+    required: list[list[str]] = []
+    run: list[str] = []
+    choices, after_group = [[run]], False  # Any one of the choices would do for this alternative.
+    for token in rest:
         # Without k and s in any case: see _DISPUTED.
-        if not depth and _PLAIN_TOKEN.fullmatch(token) and not (ignore_case and token in "kKsS"):
-            runs[-1].append(token)
+        if _PLAIN_TOKEN.fullmatch(token) and not (ignore_case and token in "kKsS"):
+            run.append(token)
+            after_group = False
             continue
-        if token == "|" and not depth:
-            alternatives.append(runs := [])
+        if token == ")":
+            break
+        if token == "|":
+            required += max(choices, key=_worth)
+            choices = []
+        elif token.startswith("("):
+            choices.append(_required_runs(rest, ignore_case))
         elif token != "+" and re.fullmatch(_REPEAT, token):
-            del runs[-1][-1:]
-        runs.append([])
-        depth += token.startswith("(") - (token == ")")
-    longest = [max(runs, key=len) for runs in alternatives]
-    return "|".join(map("".join, longest)) if min(map(len, longest)) >= _SHORTEST_LITERAL else None
+            del run[-1:]
+            if after_group:
+                del choices[-2]
+        after_group = token.startswith("(")
+        run = []
+        choices.append([run])
+    return required + max(choices, key=_worth)

@@ -1,15 +1,16 @@
-"""The matching lines of one text, with their context, in constant memory."""
+"""The matches in one text, from either end, in constant memory. Only a chunk that may match is masked and searched."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from readroom.formats.text.blocks import Text, count_line_ends
-from readroom.formats.text.patterns import Pattern
+from readroom.formats.text.chunks import Chunk, Chunks
+from readroom.formats.text.patterns import Pattern, Spans
 from readroom.limits import KB, MB
 
-_CHUNK = 1 * MB
-_LONGEST_LINE = 4 * MB  # A longer one is searched in pieces that overlap.
-_OVERLAP = 64 * KB
+MATCH_BYTES = 64 * KB  # A match that spans lines is sure to be found whole up to this length.
+_PIECE = 4 * MB  # A longer line is searched in pieces that overlap.
 _WHOLE_LINE = 240
 _CLIPPED_LINE = 200
 
@@ -22,13 +23,6 @@ class Resume(NamedTuple):
     line_at_offset: int = 1
 
 
-class Hit(NamedTuple):
-    """A match and its context, by line number. With no lines, it only reports how far the scan has come."""
-
-    at: Resume
-    lines: list[tuple[int, str]]
-
-
 def _clip(line: bytes, start: int = 0, end: int = 0, *, column_known: bool = False) -> str:
     if len(line) <= _WHOLE_LINE or len(text := line.decode(errors="replace")) <= _WHOLE_LINE:
         return line.decode(errors="replace")
@@ -36,76 +30,162 @@ def _clip(line: bytes, start: int = 0, end: int = 0, *, column_known: bool = Fal
     lead = max(_CLIPPED_LINE - (end - start), 40) // 2
     first = max(min(column - lead, len(text) - _CLIPPED_LINE), 0)
     last = first + _CLIPPED_LINE
-    clip = "…" * (first > 0) + text[first:last] + "…" * (last < len(text))
+    clip = ("…" if first > 0 else "") + text[first:last] + ("…" if last < len(text) else "")
     return f"{clip} (column {column + 1})" if column_known else clip
 
 
-class _Chunk(NamedTuple):
-    data: bytes  # Lines joined by LF.
+class _Window:
+    """What is searched at once: a chunk or a piece of a long line, and any more that a match may run into."""
+
+    def __init__(self, chunks: Chunks, chunk: Chunk, data: bytes, *, starts_in_line: bool = False) -> None:
+        self.chunk = chunk
+        self.data = data
+        self.starts_in_line = starts_in_line
+        self.line_count = chunks.lines_in(chunk)
+        self._neighbours = {-1: chunks.lines_back_from(chunk.start), 1: chunks.lines_from(chunk.end)}
+        self._read: dict[int, list[bytes]] = {-1: [], 1: []}
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")
+
+    def line(self, index: int) -> bytes | None:
+        """The index may lie before or after the chunk. None beyond the text."""
+        if 0 <= index < self.line_count:
+            return self.lines[index]
+        side, distance = (-1, -index - 1) if index < 0 else (1, index - self.line_count)
+        read = self._read[side]
+        read.extend(islice(self._neighbours[side], max(distance + 1 - len(read), 0)))
+        return read[distance] if distance < len(read) else None
+
+
+class Hit(NamedTuple):
     at: Resume
-    continues: bool  # It starts inside a very long line.
-    unfinished: bool  # It ends inside one.
+    window: _Window
+    start: int  # These two count bytes from the start of the first line.
+    end: int
+
+    def _matched_lines(self) -> list[bytes]:
+        lines, first = self.window.lines, self.at.line - self.at.line_at_offset
+        last, reached = first, len(lines[first]) + 1
+        while reached < self.end:
+            last += 1
+            reached += len(lines[last]) + 1
+        return lines[first : last + 1]
+
+    @property
+    def last_line(self) -> int:
+        return self.at.line + len(self._matched_lines()) - 1
+
+    @property
+    def end_in_last_line(self) -> int:
+        return self.end - sum(len(line) + 1 for line in self._matched_lines()[:-1])
+
+    @property
+    def first_text(self) -> bytes:
+        return self.window.lines[self.at.line - self.at.line_at_offset]
+
+    @property
+    def position(self) -> int:
+        """How many characters of the first line come before the match."""
+        return len(self.first_text[: self.start].decode(errors="replace"))
+
+    def lines(self, context: int) -> list[tuple[int, str]]:
+        """By number, and clipped if they are long."""
+        lines = []
+        for number in range(self.at.line - context, self.last_line + context + 1):
+            line = self.window.line(number - self.at.line_at_offset)
+            if line is not None and number == self.at.line:
+                lines.append((number, _clip(line, self.start, self.end, column_known=not self.window.starts_in_line)))
+            elif line is not None:
+                lines.append((number, _clip(line)))
+        return lines
+
+    def values(self, pattern: Pattern) -> set[bytes]:
+        """What the groups hold in each match that starts in the first line."""
+        first = self.first_text
+        data = b"\n".join([*self._matched_lines(), b""]) if pattern.spans_lines else first
+        return {_value(data, spans) for spans in pattern.matches(data) if spans[0][0] <= len(first)}
 
 
-def _chunks(text: Text, resume: Resume) -> Iterator[_Chunk]:
-    offset, line, newline = max(resume.offset, text.start), resume.line_at_offset, text.newline
-    known, carry, continues = (offset, line), b"", False
-    while offset < text.size:
-        block_start = (offset, line)
-        data, offset = text.block(offset, _CHUNK)
-        data = carry + data
-        cut = len(data) if offset >= text.size and not data.endswith(newline) else data.rfind(newline)
-        if cut < 0 and len(data) > _LONGEST_LINE:
-            yield _Chunk(data, Resume(line, *known), continues, True)
-            carry, continues = data[-_OVERLAP:], True
-        elif cut < 0:
-            carry = data
-        else:
-            data, carry = data[:cut], data[cut + 1 :]
-            if b"\r" in data:
-                data = data.replace(b"\r\n" if newline == b"\n" else b"\r", b"\n").removesuffix(b"\r")
-            yield _Chunk(data, Resume(line, *known), continues, False)
-            if offset < text.size or carry:
-                line += count_line_ends(data, b"\n") + 1
-            known, continues = block_start, False
-            if offset >= text.size and carry:
-                yield _Chunk(carry, Resume(line, *known), False, False)
+def _value(data: bytes, spans: Spans) -> bytes:
+    """Several groups are joined with spaces, without those that lie inside another."""
+    parts, reached = [], 0
+    for start, end in spans[1:]:
+        if reached <= start < end:
+            parts.append(data[start:end])
+            reached = end
+    return b" ".join(parts)
 
 
-def scan(text: Text, pattern: Pattern, context: int, resume: Resume) -> Iterator[Hit]:
-    shown = resume.line_at_offset if resume.offset > text.start else 0  # That line may be only partly there.
-    wanted = resume.line
-    held: Hit | None = None  # Waits for the context that follows it.
-    earlier: list[bytes] = []
-    for data, at, continues, unfinished in _chunks(text, resume):
-        if held is None and at.line > max(wanted, 1):
-            yield Hit(at, [])
-        lines: list[bytes] = data.split(b"\n") if held else []
-        for index, start, end in pattern.lines(data, int(continues)):
-            number = at.line + index
-            if number < wanted or (unfinished and end == len(data) and start > len(data) - _OVERLAP):
+class Scanner:
+    """Between its hits, a scan reports how far it has come."""
+
+    def __init__(self, chunks: Chunks, pattern: Pattern) -> None:
+        self._chunks = chunks
+        self._pattern = pattern
+        self._reach = MATCH_BYTES * chunks.unit if pattern.spans_lines else 0
+
+    def forwards(self, resume: Resume) -> Iterator[Hit | Resume]:
+        line, taken = resume.line_at_offset, (resume.line, 0)
+        for chunk in self._chunks.forwards(self._chunks.start_of_line(resume.offset)):
+            if line > max(taken[0], resume.line_at_offset):
+                yield Resume(line, chunk.start, line)
+            hit = None
+            first_line, column = (taken[0] - line, taken[1]) if taken[0] >= line else (0, 0)
+            for window, index, start, end in self._matches(chunk, first_line, column):
+                yield (hit := Hit(Resume(line + index, chunk.start, line), window, start, end))
+            if hit and self._reach:
+                taken = (hit.last_line, hit.end_in_last_line)
+            if chunk.end < self._chunks.text.size:
+                line += self._chunks.lines_in(chunk)
+
+    def backwards(self, end: int) -> Iterator[Hit | None]:
+        """The lines before a hit are counted only once there is one."""
+        line = None
+        for chunk in self._chunks.backwards(self._chunks.end_of_line(end - 1)):
+            if line is not None:
+                line -= self._chunks.lines_in(chunk)
+            for window, index, start, stop in reversed(list(self._matches(chunk, None))):
+                line = line or self._chunks.line_at(chunk.start)
+                yield Hit(Resume(line + index, chunk.start, line), window, start, stop)
+            if chunk.start > self._chunks.text.start:
+                yield None
+
+    def _matches(
+        self, chunk: Chunk, first_line: int | None, column: int = 0
+    ) -> Iterator[tuple[_Window, int, int, int]]:
+        """Those from this place in the chunk on. With None, from where the matches before the chunk end."""
+        if chunk.stored is None:
+            if not (first_line or column):
+                yield from islice(self._in_long_line(chunk), 1)
+            return
+        stored = self._chunks.stored(chunk.start, chunk.end + self._reach) if self._reach else chunk.stored
+        if not self._pattern.may_match(self._chunks.unmasked(stored)):
+            return
+        window = _Window(self._chunks, chunk, self._chunks.shown(chunk.start, chunk.start + len(stored)))
+        before, position = b"", 0
+        if first_line is None and self._reach and chunk.start > self._chunks.text.start:
+            before = self._chunks.shown(max(chunk.start - self._reach, self._chunks.text.start), chunk.start)
+        elif first_line or column:
+            position = sum(len(line) + 1 for line in window.lines[:first_line]) + column
+        lines_before = before.count(b"\n")
+        for index, start, end in self._pattern.lines(before + window.data, position):
+            if index - lines_before >= window.line_count:
+                break
+            if index >= lines_before:
+                yield window, index - lines_before, start, end
+
+    def _in_long_line(self, chunk: Chunk) -> Iterator[tuple[_Window, int, int, int]]:
+        overlap = MATCH_BYTES * self._chunks.unit
+        for start in range(chunk.start, chunk.end, _PIECE):
+            end = min(start + _PIECE + overlap, chunk.end + self._reach)
+            if not self._pattern.may_match(self._chunks.unmasked(self._chunks.stored(start, end)), whole_lines=False):
                 continue
-            lines = lines or data.split(b"\n")
-            if held:
-                last = min(held.at.line + context, number - 1)
-                held.lines.extend((n, _clip(lines[n - at.line])) for n in range(shown + 1, last + 1))
-                shown = max(shown, last)
-                yield held
-            before = range(max(shown + 1, number - context, at.line - len(earlier)), number)
-            held = Hit(
-                at._replace(line=number),
-                [(n, _clip((lines if n >= at.line else earlier)[n - at.line])) for n in before],
-            )
-            held.lines.append((number, _clip(lines[index], start, end, column_known=bool(index) or not continues)))
-            shown, wanted = number, number + 1
-        if held and not unfinished:
-            last = min(held.at.line + context, at.line + len(lines) - 1)
-            held.lines.extend((n, _clip(lines[n - at.line])) for n in range(shown + 1, last + 1))
-            shown = max(shown, last)
-            if last == held.at.line + context:
-                yield held
-                held = None
-        if context and not unfinished:
-            earlier = (earlier + data.rsplit(b"\n", context)[-context:])[-context:]
-    if held:
-        yield held
+            # A later piece starts a little early and is searched from its second byte, so that ^ does not match.
+            starts_in_line = start > chunk.start
+            data = self._chunks.shown(start - 4 if starts_in_line else start, end)
+            for index, first, last in islice(self._pattern.lines(data, int(starts_in_line)), 1):
+                is_cut = end < chunk.end and last == len(data) and first > len(data) - MATCH_BYTES
+                if index == 0 and not is_cut:
+                    yield _Window(self._chunks, chunk, data, starts_in_line=starts_in_line), 0, first, last

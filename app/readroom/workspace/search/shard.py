@@ -1,161 +1,127 @@
 """One child process's shard of a search. Every child walks the whole tree, and reads the files that fall to it."""
 
-import contextlib
 import os
-import time
 import zlib
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from readroom import limits
-from readroom.errors import Refusal, TooLarge, Unreadable
 from readroom.formats import registry
-from readroom.formats.text.blocks import Binary, Text
-from readroom.formats.text.patterns import cached_pattern
-from readroom.formats.text.scanning import Hit, Resume, scan
-from readroom.names import joined, shown, suffix
-from readroom.policy import globs
-from readroom.storage.tree.walker import FILE, FOLDER, LINK, Folder
+from readroom.formats.text.blocks import BLOCK, BRIEF, Binary
+from readroom.names import joined, suffix
+from readroom.storage.tree.walker import FILE, LINK, Folder
+from readroom.workspace.containers import holds_members
 from readroom.workspace.content import Contents
-from readroom.workspace.cursor import Cursor
 from readroom.workspace.files import OpenFile
-from readroom.workspace.tree.walk import UNREADABLE, Walk
+from readroom.workspace.search import skips
+from readroom.workspace.search.files import FAULTS, FileSearch
+from readroom.workspace.search.query import FileFilter, Position, SearchQuery, Terms
+from readroom.workspace.search.results import ShardResult, Stop
+from readroom.workspace.search.texts import Collector
+from readroom.workspace.tree.walk import Walk
 
-BINARY = "binary file"
-TOO_LARGE = "oversized file"
-DOCUMENT = "document"
-UNFOLLOWED = "link"
+__all__ = ["SearchQuery", "search_shard"]
+
+TREE_OCR_SECONDS = 2
 _AT_ONE_LOOK = 8 * limits.MB
 
 
-class SearchQuery(NamedTuple):
-    pattern: str
-    path: str = "."
-    glob: str | None = None
-    regex: bool = False
-    ignore_case: bool = False
-    context: int = 0
-    files_only: bool = False
-    include_ignored: bool = False
-    cursor: str | None = None
-
-
-class Found(NamedTuple):
-    path: str
-    at: Resume
-    lines: list[tuple[int, str]]
-
-    @property
-    def order(self) -> tuple[list[str], int]:
-        return self.path.split("/"), self.at.line
-
-    def text(self) -> str:
-        path = shown(self.path)
-        lines = (f"{path}:{n}:{line}" if n == self.at.line else f"{path}-{n}-{line}" for n, line in self.lines)
-        return "\n".join(lines) or path
-
-
-class ShardResult(NamedTuple):
-    found: list[Found]
-    skipped: list[tuple[str, str]]
-    stopped_at: Found | None
-    out_of_time: bool
-    met_a_file: bool
-
-
-class Terms(NamedTuple):
-    seconds: float
-    budget: int
-    documents: bool
-
-
-class _NotWanted(Unreadable):
-    pass
-
-
-class _Stop(Exception):
-    def __init__(self, at: Found) -> None:
-        self.at = at
-
-
 def search_shard(contents: Contents, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
-    search = _Search(contents, query, terms)
+    search = _Shard(contents, query, terms)
+    result = search.collector.result
     try:
-        search.run(shard, shards)
-    except _Stop as stop:
-        return ShardResult(search.found, search.walk.skipped, stop.at, search.room >= 0, True)
-    return ShardResult(search.found, search.walk.skipped, None, False, search.met_a_file)
+        if located := contents.locate(query.path) if shards == 1 else None:
+            with located[0] as file:
+                search.search_named(file, located[1])
+        else:
+            search.search_tree(shard, shards)
+    except Stop as stop:
+        result.stopped_at, result.out_of_time = stop.position, stop.out_of_time
+    for reason, path in search.walk.skipped:
+        search.collector.skip(reason, path, Position(path))
+    return result
 
 
-class _Search:
+class _Shard:
     def __init__(self, contents: Contents, query: SearchQuery, terms: Terms) -> None:
-        view = contents.view
-        self.found: list[Found] = []
-        self.met_a_file = False
-        self.walk = Walk(view, query.include_ignored)
-        self._view = view
-        self._query = query
+        self.collector = Collector(query, terms)
+        self.walk = Walk(contents.view, query.include_ignored)
+        self._view = contents.view
         self._contents = contents
-        self._documents = terms.documents
-        self._pattern = cached_pattern(query.pattern, query.regex, query.ignore_case)
-        self._cursor = Cursor.parse(query.cursor, 3) if query.cursor else None
-        self.room = terms.budget
-        self._deadline = time.monotonic() + terms.seconds
+        self._query = query
+        self._terms = terms
+        self._pattern = query.compiled()
+        self._cursor = Position.parse(query.cursor) if query.cursor else None
 
-    def run(self, shard: int, shards: int) -> None:
+    def _start_of(self, path: str) -> Position:
+        return self._cursor if self._cursor and self._cursor.file == path else Position(path)
+
+    def _check_wanted(self, file: OpenFile) -> None:
+        if not self._terms.documents and file.format is registry.PICTURE:
+            raise Binary(f"{file.label} is a picture, and has no text to replace.")
+        if not self._terms.documents and (file.format or file.depth):
+            raise skips.NotPlainText(f"{file.label} is not a plain text file, so its text cannot be replaced.")
+
+    def search_named(self, file: OpenFile, folder: str) -> None:
+        self._check_wanted(file)
+        if self._cursor:
+            self._cursor.cursor().names_below(file.path)
+        folder = folder and joined(file.path, folder)
+        files, is_selected = None, True
+        if self._query.glob and holds_members(file):
+            files = FileFilter(self._query.glob, folder or file.path)
+            above, _, name = file.path.rpartition("/")
+            is_selected = files.selects(above, name)
+        self.collector.result.met_a_file = is_selected
+        search = FileSearch(self._contents, self.collector, files, self._terms.seconds, folder)
+        search.search(file, self._start_of(file.path), is_selected=is_selected)
+
+    def search_tree(self, shard: int, shards: int) -> None:
+        collector = self.collector
         with self._view.find(self._query.path) as place:
-            if place.kind != FOLDER:
-                self.met_a_file = True
-                if shard == 0:
-                    with OpenFile(*self._view.open_file(place), place.path, place.label, None) as file:
-                        self._search_file(file)
-                return
             level = self.walk.start(place)
         with level.folder:
-            matches = globs.PathFilter(self._query.glob, place.path) if self._query.glob else None
+            files = FileFilter(self._query.glob, place.path) if self._query.glob else None
+            search = FileSearch(self._contents, collector, files, TREE_OCR_SECONDS)
 
             def is_mine(folder: str, name: str) -> bool:
                 # With the folder mixed in, or one shard would get every __init__.py.
-                mine = (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shards == shard
-                return mine and (matches is None or matches(folder, name))
+                if (zlib.crc32(name.encode(errors="replace")) + len(folder)) % shards != shard:
+                    return False
+                if files is None or files.selects(folder, name):
+                    return True
+                return self._terms.documents and files.may_select_members(name)
 
-            resume = self._cursor.names_below(place.path) if self._cursor else ()
+            resume = self._cursor.cursor().names_below(place.path) if self._cursor else ()
             for folder, entry, _ in self.walk.tree(level, resume, wanted=is_mine):
                 if entry.kind == FILE:
-                    # Every call gets through something, however short the time.
-                    if self.met_a_file and time.monotonic() > self._deadline:
-                        raise _Stop(Found(joined(folder.path, entry.name), Resume(), []))
-                    self.met_a_file = True
-                    self._visit(folder, entry.name)
+                    if collector.has_advanced and collector.is_late:
+                        raise Stop(Position(joined(folder.path, entry.name)), out_of_time=True)
+                    self._visit(search, folder, entry.name, files is None or files.selects(folder.path, entry.name))
+                    collector.has_advanced = True
                 elif entry.kind == LINK and self._view.shows(folder, entry):
-                    self.walk.skipped.append((UNFOLLOWED, joined(folder.path, entry.name)))
+                    self.walk.skipped.append((skips.UNFOLLOWED, joined(folder.path, entry.name)))
 
-    def _visit(self, folder: Folder, name: str) -> None:
-        ending, reason = suffix(name), BINARY
-        if ending not in registry.OPAQUE_ENDINGS:
-            try:
-                if file := self._candidate(folder, name, ending):
-                    with file:
-                        self._search_file(file)
-                return
-            except Binary:
-                pass
-            except TooLarge:
-                reason = TOO_LARGE
-            except _NotWanted:
-                reason = DOCUMENT
-            except (Refusal, OSError):
-                reason = UNREADABLE
-        self.walk.skipped.append((reason, joined(folder.path, name)))
+    def _visit(self, search: FileSearch, folder: Folder, name: str, is_selected: bool) -> None:
+        if is_selected:
+            self.collector.result.met_a_file = True
+        if suffix(name) in registry.OPAQUE_ENDINGS:
+            if is_selected:
+                self.walk.skipped.append((skips.BINARY, joined(folder.path, name)))
+            return
+        try:
+            if file := self._candidate(folder, name):
+                with file:
+                    self._check_wanted(file)
+                    search.search(file, self._start_of(file.path), is_selected=is_selected)
+        except FAULTS as fault:
+            self.walk.skipped.append((skips.reason_for(fault), joined(folder.path, name)))
 
-    def _candidate(self, folder: Folder, name: str, ending: str) -> OpenFile | None:
+    def _candidate(self, folder: Folder, name: str) -> OpenFile | None:
         """The open file, unless one look shows that it cannot match, as is so for most."""
         descriptor, status = self._view.open_entry(folder, name, name)
         try:
-            ruled_out = False
-            if status.st_size <= _AT_ONE_LOOK and not registry.by_name(name):
-                stored = os.read(descriptor, status.st_size)
-                ruled_out = not (self._pattern.may_be_in(stored) or registry.identify(name, stored[:16]))
+            # Whether the cursor's file has changed is reported, so that must not depend on its stored bytes.
+            is_resumed = self._cursor and self._cursor.file == joined(folder.path, name)
+            ruled_out = not is_resumed and self._cannot_match(descriptor, status.st_size, name)
         except BaseException:
             os.close(descriptor)
             raise
@@ -164,32 +130,8 @@ class _Search:
             return None
         return OpenFile(descriptor, status, joined(folder.path, name), name, None)
 
-    @contextlib.contextmanager
-    def _text(self, file: OpenFile) -> Iterator[Text]:
-        if file.format is registry.PICTURE:
-            raise Binary(f"{file.label} is a picture, and has no text to search.")
-        if file.format and not self._documents:
-            raise _NotWanted(f"{file.label} is a document, and its text cannot be changed.")
-        with self._contents.read(file) as content:
-            yield content.text
-
-    def _search_file(self, file: OpenFile) -> None:
-        cursor = self._cursor
-        resume = Resume(*map(abs, cursor.numbers)) if cursor and cursor.path == file.path else Resume()
-        with self._text(file) as text:
-            for hit in scan(text, self._pattern, 0 if self._query.files_only else self._query.context, resume):
-                if not hit.lines:
-                    if time.monotonic() > self._deadline:
-                        raise _Stop(Found(file.path, *hit))
-                elif self._query.files_only:
-                    self._add(file.path, Hit(Resume(), []))
-                    return
-                else:
-                    self._add(file.path, hit)
-
-    def _add(self, path: str, hit: Hit) -> None:
-        found = Found(path, *hit)
-        if self.room < 0:
-            raise _Stop(found)
-        self.room -= len(found.text())
-        self.found.append(found)
+    def _cannot_match(self, descriptor: int, size: int, name: str) -> bool:
+        if size > _AT_ONE_LOOK or registry.by_name(name) or (size > BRIEF and b"\0" in os.pread(descriptor, BLOCK, 0)):
+            return False
+        stored = os.read(descriptor, size)
+        return not (self._pattern.may_be_in(stored) or registry.identify(name, stored[: registry.SIGNATURE_BYTES]))
