@@ -47,7 +47,8 @@ class SearchText(Arguments):
     "clipped round the match. To find files by name, use list_files with glob.",
 )
 def search_text(call: Call, given: SearchText) -> Reply:
-    matches = searcher.search(call.workspace, SearchQuery(**vars(given)))
+    query = SearchQuery(**given.model_dump(exclude={"count"}), counts=given.count)
+    matches = searcher.search(call.workspace, query)
     text, notes = _counts(matches, given.limit or COUNT_ROWS) if given.count else _hits(matches, given)
     following = {"cursor": matches.cursor} if matches.cursor else None
     return Reply.of(text, notes + _unsearched_notes(matches), following)

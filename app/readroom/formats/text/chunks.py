@@ -89,8 +89,8 @@ class Chunks:
         from stringzilla import count
 
         if self.unit > 1:
-            return count(stored.decode(self.text.layout.encoding.codec, "replace").encode(), self.text.newline)
-        return count(stored, self._line_end)
+            return self.unmasked(stored).count(b"\n")
+        return int(count(stored, self._line_end))
 
     def lines_in(self, chunk: Chunk) -> int:
         if chunk.stored is None:

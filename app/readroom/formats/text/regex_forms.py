@@ -60,7 +60,7 @@ def character_tokens(pattern: str) -> set[str]:
 
 def wrapped_form(phrase: str) -> str:
     """For a literal in the text of printed pages, where a line may end at a space or in a word."""
-    parts = []
+    parts: list[str] = []
     for character, following in zip(phrase, phrase[1:] + " ", strict=True):
         if character == " ":
             parts.append(f"(?: |{_LINE_BREAK})" if parts and len(parts) < len(phrase) - 1 else " ")

@@ -24,7 +24,7 @@ class SearchQuery(NamedTuple):
     files_only: bool = False
     include_ignored: bool = False
     cursor: str | None = None
-    count: bool = False
+    counts: bool = False
     limit: int | None = None
     last: int | None = None
     multiline: bool = False

@@ -28,12 +28,12 @@ class Matches:
 def search(
     workspace: Workspace, query: SearchQuery, budget: int = limits.RESULT_BYTES, *, documents: bool = True
 ) -> Matches:
-    if query.count and (query.last or query.cursor):
+    if query.counts and (query.last or query.cursor):
         raise Refusal("count goes through everything. Give it without last and cursor.")
     shards = _run(workspace, query, Terms(workspace.shared.settings.search_time, budget, documents))
     matches = Matches(can_recognize=all(shard.can_recognize for shard in shards))
     stop = None
-    if query.count:
+    if query.counts:
         matches.out_of_time = any(shard.out_of_time for shard in shards)
         for shard in shards:
             matches.counts.add(shard.counts)
@@ -84,7 +84,7 @@ def _page(shards: list[ShardResult], budget: int, limit: int | None) -> tuple[li
 
 def _shortened(found: Found, budget: int) -> Found:
     """Without its context, and with as many of its own lines as fit."""
-    lines = []
+    lines: list[tuple[int, str]] = []
     for line in found.lines:
         if found.is_matched(line[0]):
             if (budget := budget - found._replace(lines=[line]).size()) < 0 and lines:

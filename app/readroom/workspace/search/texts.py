@@ -63,7 +63,7 @@ class TextSearch:
         self._fingerprint: Fingerprint | None = None
 
     def run(self) -> None:
-        if self._query.count:
+        if self._query.counts:
             self._count()
         elif self._query.files_only:
             if any(isinstance(item, Hit) for item in self._forwards()):
@@ -93,7 +93,7 @@ class TextSearch:
             if isinstance(item, Hit):
                 if self._is_own_text(item):
                     yield (last := item)
-            elif last is None or self._query.count or item.line > last.last_line + self._query.context:
+            elif last is None or self._query.counts or item.line > last.last_line + self._query.context:
                 yield None
                 if self._collector.is_late:
                     shown = last.last_line + self._query.context if last else self._start.shown_line
