@@ -21,6 +21,7 @@ from readroom.workspace.search.results import Stop, UnreadScan
 from readroom.workspace.search.texts import Collector, TextSearch
 
 FAULTS = (Refusal, OSError, MemoryError)
+_POLL_SECONDS = 0.05
 
 
 def _without_text(file: OpenFile) -> Content:
@@ -30,9 +31,14 @@ def _without_text(file: OpenFile) -> Content:
 
 class FileSearch:
     def __init__(
-        self, contents: Contents, collector: Collector, files: FileFilter | None, ocr_seconds: float, folder: str = ""
+        self,
+        contents: Contents,
+        collector: Collector,
+        files: FileFilter | None,
+        ocr_seconds: float | None,
+        folder: str = "",
     ) -> None:
-        """With `folder`, only the members below that path are searched."""
+        """Without `ocr_seconds`, OCR may take all the time. With `folder`, only members below it are searched."""
         self._contents = contents
         self._collector = collector
         self._files = files
@@ -121,19 +127,25 @@ class FileSearch:
             if summary.scanned_pages:
                 result.can_recognize = scans.can_recognize()
                 result.unread.append(UnreadScan((*start.order[:2], -math.inf), file.path, len(summary.scanned_pages)))
-                self._contents.recognize_later(content)
             TextSearch(self._collector, content, start, masks=self._contents.masks(file.path)).run()
         for reason in skips.reasons_in(summary.left_out):
             self._collector.skip(reason, file.path, start)
 
     def _with_scans_read(self, file: OpenFile) -> Content:
-        """As far as the time for OCR goes."""
+        """As far as the time for OCR goes. The rest is left to the background."""
         content = self._contents.read(file)
-        if not content.summary.scanned_pages or self._ocr_seconds <= 0 or not scans.can_recognize():
+        if not (content.summary.scanned_pages and scans.can_recognize()):
             return content
-        with content:
+        if self._ocr_seconds is None:
+            with content:
+                self._contents.recognize(content, content.summary.scanned_pages, self._collector.deadline)
+            content = self._contents.read(file)
+        self._contents.recognize_later(content)
+        # One page can take many seconds, and only the wait for it can be cut short.
+        while content.summary.scanned_pages and self._ocr_seconds and not self._collector.is_late:
             started = time.monotonic()
-            deadline = min(started + self._ocr_seconds, self._collector.deadline)
-            self._contents.recognize(content, content.summary.scanned_pages, deadline)
-            self._ocr_seconds -= time.monotonic() - started
-        return self._contents.read(file)
+            with content:
+                time.sleep(_POLL_SECONDS)
+            content = self._contents.read(file)
+            self._ocr_seconds = max(self._ocr_seconds - (time.monotonic() - started), 0)
+        return content

@@ -20,7 +20,7 @@ from readroom.workspace.tree.walk import Walk
 
 __all__ = ["SearchQuery", "search_shard"]
 
-TREE_OCR_SECONDS = 2
+TREE_OCR_SECONDS = 3
 _AT_ONE_LOOK = 8 * limits.MB
 
 
@@ -71,7 +71,7 @@ class _Shard:
             above, _, name = file.path.rpartition("/")
             is_selected = files.selects(above, name)
         self.collector.result.met_a_file = is_selected
-        search = FileSearch(self._contents, self.collector, files, self._terms.seconds, folder)
+        search = FileSearch(self._contents, self.collector, files, None, folder)
         search.search(file, self._start_of(file.path), is_selected=is_selected)
 
     def search_tree(self, shard: int, shards: int) -> None:

@@ -9,7 +9,7 @@ from readroom.formats.documents.document import PAGE
 from readroom.formats.text.chunks import Chunks
 from readroom.formats.text.scanning import Hit, Resume, Scanner
 from readroom.units import clipped
-from readroom.workspace import places
+from readroom.workspace import places, scans
 from readroom.workspace.content import Content
 from readroom.workspace.fingerprint import Fingerprint
 from readroom.workspace.search import skips
@@ -19,7 +19,7 @@ from readroom.workspace.search.results import Found, ShardResult, Skipped, Stop
 
 _VALUE_CHARACTERS = 200
 _PLACE_CHARACTERS = 100
-_BLANK_PAGE = b"(no text on this page)"
+_SCAN_REMARKS = (scans._UNREAD, scans._BLANK, scans._RECOGNIZED)
 
 
 class Collector:
@@ -81,10 +81,8 @@ class TextSearch:
         """False in a page's heading and in the words on what became of a scan, which the file does not hold."""
         if not self._is_printed:
             return True
-        summary, index = self._content.summary, places.index_at(self._content, hit.at.line)
-        below_heading = hit.at.line - summary.places[index].line
-        is_scan = index + 1 in summary.scanned_pages or index + 1 in summary.recognized_pages
-        return below_heading != 0 and not (below_heading == 1 and (is_scan or hit.first_text == _BLANK_PAGE))
+        place = self._content.summary.places[places.index_at(self._content, hit.at.line)]
+        return hit.at.line != place.line and hit.first_text not in _SCAN_REMARKS
 
     def _forwards(self) -> Iterator[Hit | None]:
         """None says that no later hit will touch those before it, or their context."""
