@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from readroom.formats.text.blocks import BLOCK, Text
 from readroom.limits import MB
 from readroom.policy.secret_values import MASK, REACH, Secret, find_secrets
+from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import check_wanted
 
 MASK_TEXT = MASK.decode()
@@ -39,7 +40,7 @@ class MaskedText(Text):
         if (offset, end) in self.layout.clean:
             return data, end
         window, first, last = self._surroundings(offset, end, data)
-        secrets = [secret for secret in find_secrets(window) if secret.start < last and secret.end > first]
+        secrets = [secret for secret in find_secrets(window, leave_loop) if secret.start < last and secret.end > first]
         if not secrets:
             if length == BLOCK:
                 self.layout.clean.add((offset, end))
@@ -71,7 +72,7 @@ class MaskedText(Text):
             check_wanted()
             data, end = self._decoded(offset, MB)
             window, position, last = self._surroundings(offset, end, data)
-            for secret in find_secrets(window):
+            for secret in find_secrets(window, leave_loop):
                 if position <= secret.start < last and not secret.continues:
                     line, position = line + window.count(self.newline, position, secret.start), secret.start
                     yield line, secret.kind
