@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.server import environment, write_tree
+from tests.support.server import environment, snapshot, write_tree
 
 MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"
 
@@ -30,9 +30,15 @@ def test_tokens_and_undo_work_after_a_restore(database, request, serve, root, tm
         subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=variables, check=True, timeout=60)
 
     write_tree(root, {"plan.txt": "precious\n"})
+    write_tree(root, {"d/run.sh": "echo\n"})
+    (root / "d/link").symlink_to("run.sh")
+    (root / "d/run.sh").chmod(0o750)
+    os.setxattr(root / "d/run.sh", "user.label", b"kept")
+    before = snapshot(root)
     server = serve("--writable", token=None, **old)
     owner_token, editor = server.cli("token", "owner"), server.person("editor", "--write")
     change = editor.call("delete_file", path="plan.txt").change
+    folder_change = editor.call("delete_file", path="d", recursive=True).change
     server.stop()
 
     run(back_up, server.state, old)
@@ -43,4 +49,6 @@ def test_tokens_and_undo_work_after_a_restore(database, request, serve, root, tm
     server = serve("--writable", token=None, state=tmp_path / "restored", **new)
     assert "editor" in server.client(owner_token).call("get_history").text
     server.client(editor.token).call("undo_change", change=change)
-    assert (root / "plan.txt").read_text() == "precious\n"
+    assert "-echo" in server.client(editor.token).call("get_history", change=folder_change).text
+    server.client(editor.token).call("undo_change", change=folder_change)
+    assert snapshot(root) == before and os.getxattr(root / "d/run.sh", "user.label") == b"kept"

@@ -1,48 +1,18 @@
 """Full, read-only and separate disks: small real ones, mounted where only the server under test sees them."""
 
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from readroom.limits import KB, MB
+from tests.support.faults import appending_to
 from tests.support.programs import program
 from tests.support.server import snapshot, write_tree
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="mounting needs root on Linux")
 
 STRANGER = 1234
-
-
-class Mounts:
-    """A private mount namespace, which ends with the test."""
-
-    def __init__(self, holder):
-        self._pid = holder.pid
-        self.wrapper = [program("nsenter"), "--mount", "--target", str(holder.pid)]
-
-    def mount(self, *arguments):
-        subprocess.run([*self.wrapper, "mount", *map(str, arguments)], check=True)
-
-    def disk(self, folder, size):
-        """Mount a new disk on `folder`, and return the path by which the test reaches it."""
-        folder.mkdir(exist_ok=True)
-        self.mount("-t", "tmpfs", "-o", f"size={size},mode=755", "tmpfs", folder)
-        return self.inside(folder)
-
-    def inside(self, path):
-        return Path(f"/proc/{self._pid}/root{path}")
-
-
-@pytest.fixture
-def mounts():
-    command = [program("unshare"), "--mount", "sh", "-c", "echo ready; exec cat"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        if not holder.stdout.readline():
-            pytest.skip("this machine allows no mount namespace")
-        yield Mounts(holder)
 
 
 @pytest.fixture
@@ -140,6 +110,7 @@ def test_a_move_between_mounts_keeps_everything_or_does_nothing(serve, root, mou
     os.chown(root / "d/e/a.sh", STRANGER, STRANGER)
     (root / "d/e/a.sh").chmod(0o750)
     os.utime(root / "d/e/a.sh", (1e9, 1e9))
+    os.setxattr(root / "d/e/a.sh", "user.label", b"kept")
     before, moved = snapshot(inside), snapshot(root / "d")
     assert "the disk is full" in owner.refusal("move_file", source="big", destination="other/big")
     assert snapshot(inside) == before
@@ -149,6 +120,7 @@ def test_a_move_between_mounts_keeps_everything_or_does_nothing(serve, root, mou
     assert snapshot(other / "new/d") == moved and sorted(os.listdir(root)) == ["big", "other"]
     status = (other / "new/d/e/a.sh").stat()
     assert (status.st_uid, status.st_mtime) == (STRANGER, 1e9)
+    assert os.getxattr(other / "new/d/e/a.sh", "user.label") == b"kept"
     for change in reversed(changes):
         owner.call("undo_change", change=change)
     assert snapshot(inside) == before
@@ -179,8 +151,10 @@ def test_a_mount_point_is_neither_moved_nor_deleted(serve, root, mounts, tmp_pat
     before = snapshot(mounts.inside(root))
     for path in ("d/a.txt", "disk"):
         assert "mount point" in owner.refusal("move_file", source=path, destination="moved")
+    changed = [path.lstat().st_ctime_ns for path in root.rglob("*")]
     for path in ("d", "disk"):
         assert "mount point" in owner.refusal("delete_file", path=path, recursive=True)
+    assert [path.lstat().st_ctime_ns for path in root.rglob("*")] == changed
     assert snapshot(mounts.inside(root)) == before
 
 
@@ -191,8 +165,11 @@ def test_a_server_that_cannot_give_files_away_overwrites_them_in_place(unprivile
     (root / "theirs.txt").chmod(0o666)
     (root / "locked").chmod(0o555)
     assert "2 files" in owner.call("replace_text", pattern="old", replacement="new").text
-    assert owner.file("PUT", "theirs.txt", content=b"up", headers={"If-Match": "*"}).status_code == 200
-    assert [(root / path).read_text() for path in ("theirs.txt", "locked/mine.txt")] == ["up", "new"]
+    assert [(root / path).read_text() for path in ("theirs.txt", "locked/mine.txt")] == ["new", "new"]
+    for path in ("theirs.txt", "locked/mine.txt"):
+        assert owner.file("PUT", path, content=b"up", headers={"If-Match": "*"}).status_code == 200
+        assert (root / path).read_text() == "up"
+    assert owner.file("PUT", "locked/new.txt", content=b"up").status_code == 403
     assert (root / "theirs.txt").stat().st_uid == STRANGER
     os.link(root / "theirs.txt", root / "linked.txt")
     assert "hard links" in owner.refusal("edit_file", **edit("theirs.txt", "up", "down"))
@@ -230,3 +207,67 @@ def test_extended_attributes_stay(server, owner):
     os.setxattr(file, "user.label", b"kept")
     owner.call("edit_file", **edit("a.txt", "old", "new"))
     assert os.getxattr(file, "user.label") == b"kept"
+
+
+def test_a_delete_that_a_sticky_folder_would_stop_is_refused_before_anything_moves(unprivileged, root):
+    write_tree(root, {"d/a.txt": "a", "d/shared/theirs.txt": "theirs", "d/z.txt": "z"})
+    for path, mode in (("d/shared", 0o1777), ("d/shared/theirs.txt", 0o666)):
+        (root / path).chmod(mode)
+        os.chown(root / path, STRANGER, STRANGER)
+    changed = [path.lstat().st_ctime_ns for path in root.rglob("*")]
+    assert "sticky folder" in unprivileged.owner.refusal("delete_file", path="d", recursive=True)
+    assert [path.lstat().st_ctime_ns for path in root.rglob("*")] == changed
+
+
+def test_another_users_files_come_back_as_theirs_and_so_does_a_read_only_folder(unprivileged, root):
+    owner = unprivileged.owner
+    write_tree(root, {"d/theirs.txt": "theirs"})
+    os.chown(root / "d/theirs.txt", STRANGER, STRANGER)
+    (root / "empty").mkdir(0o555)
+    before = snapshot(root)
+    for path in ("d", "empty"):
+        owner.call("undo_change", change=owner.call("delete_file", path=path, recursive=True).change)
+    assert snapshot(root) == before and (root / "d/theirs.txt").stat().st_uid == STRANGER
+
+
+def test_a_file_whose_owner_cannot_come_back_does_not_run_as_the_server(serve, root, states):
+    server = serve("--writable", state=states[-1], wrapper=[program("setpriv"), "--bounding-set=-all"])
+    file = write_tree(root, {"tool": "#!/bin/sh"}) / "tool"
+    os.chown(file, STRANGER, STRANGER)
+    file.chmod(0o6755)
+    server.owner.call("undo_change", change=server.owner.call("delete_file", path="tool").change)
+    assert (file.stat().st_uid, file.stat().st_mode & 0o7777) in [(0, 0o755), (STRANGER, 0o6755)]
+
+
+def test_no_line_that_the_host_appends_is_lost_to_an_overwrite(unprivileged, root):
+    log = write_tree(root, {"app.log": "<0>\n"}) / "app.log"
+    os.chown(log, STRANGER, STRANGER)
+    log.chmod(0o666)
+    header, landed = "<0>", 0
+    with appending_to(log) as lines:
+        for number in range(1, 61):
+            new = f"<{number}{'.' * (number % 4 + number // 2)}>"
+            result = unprivileged.owner.attempt("edit_file", **edit("app.log", header, new))
+            assert not result.is_error or "on the host" in result.everything
+            if not result.is_error:
+                header, landed = new, landed + 1
+    assert log.read_text().splitlines() == [header, *lines]
+    assert landed >= 5 and log.stat().st_uid == STRANGER
+
+
+def test_a_folder_from_a_containers_image_is_deleted_and_moved(serve, root, mounts, tmp_path):
+    write_tree(tmp_path / "image", {"d/e/a.txt": "a", "f/b.txt": "b"})
+    for name in ("upper", "work"):
+        (tmp_path / name).mkdir()
+    layers = f"lowerdir={tmp_path}/image,upperdir={tmp_path}/upper,workdir={tmp_path}/work,redirect_dir=off"
+    mounts.mount("-t", "overlay", "-o", layers, "overlay", root)
+    owner, inside = serve("--writable", wrapper=mounts.wrapper).owner, mounts.inside(root)
+    before = snapshot(inside)
+    changes = [
+        owner.call("delete_file", path="d", recursive=True),
+        owner.call("move_file", source="f", destination="g"),
+    ]
+    assert list(snapshot(inside)) == ["g", "g/b.txt"]
+    for result in changes:
+        owner.call("undo_change", change=result.change)
+    assert snapshot(inside) == before

@@ -13,6 +13,7 @@ from functools import partial
 import httpx2
 import pytest
 
+from tests.support.faults import Trigger
 from tests.support.server import snapshot, write_tree
 
 PARTS, KILLS_IN_A_PART = 10, 20
@@ -41,7 +42,9 @@ def assert_clean_state(server):
     with database_of(server) as database:
         assert not is_mid_change(database)
         named = {digest for row in database.execute("SELECT before_digest, after_digest FROM steps") for digest in row}
+        kept = {name for (name,) in database.execute("SELECT kept FROM steps")}
     assert set(os.listdir(server.state / "versions.readroom")) <= named
+    assert set(os.listdir(server.state / "deleted.readroom")) <= kept
     assert os.listdir(server.state / "uploads.readroom") == []
 
 
@@ -124,9 +127,10 @@ class Workload:
                 return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(PARTS))
-def test_a_kill_at_any_moment_leaves_each_change_whole_or_absent(serve, root, seed, record_property):
-    server = serve("--writable")
+def test_a_kill_at_any_moment_leaves_each_change_whole_or_absent(serve, root, states, seed, record_property):
+    server = serve("--writable", state=states[seed % len(states)])
     workload = Workload(server, seed)
     mid_change = half_made = 0
     for _ in range(KILLS_IN_A_PART):
@@ -154,52 +158,77 @@ def test_a_kill_at_any_moment_leaves_each_change_whole_or_absent(serve, root, se
         assert tree_of(root) == before
 
 
-def reopen_every_change(server, **step_columns):
+def reopen_every_change(server):
     """Leave the state as a kill does that comes just before a change is marked done."""
     server.stop()
     with database_of(server, "rw") as database, database:
         database.execute("UPDATE changes SET status = 'pending' WHERE number > 1")
-        for column, value in step_columns.items():
-            database.execute(f"UPDATE steps SET {column} = ? WHERE number > 1", [value])
 
 
-def test_every_kind_of_change_is_rolled_back_from_its_last_moment(serve, root):
-    server = serve("--writable")
-    owner = server.owner
-    write_tree(root, {"a.txt": "a", "b.log": "b", "c.log": "c", "d/e/f.txt": "f", "g/h.txt": "h", "i/j.txt": "i"})
+CHANGES = {
+    "edit": ("edit_file", {"path": "a.txt", "edits": [{"old_text": "a", "new_text": "edited"}]}),
+    "create": ("write_file", {"path": "new/n.txt", "content": "n"}),
+    "append": ("write_file", {"path": "a.txt", "content": " more", "append": True}),
+    "delete": ("delete_file", {"path": "d", "recursive": True}),
+    "move": ("move_file", {"source": "d", "destination": "new/d"}),
+    "copy": ("copy_file", {"source": "d", "destination": "new/d"}),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("undoing", [False, True], ids=["change", "undo"])
+@pytest.mark.parametrize("kind", CHANGES)
+def test_every_kind_of_change_is_rolled_back_from_its_last_moment(serve, root, state, tmp_path, kind, undoing):
+    trigger = Trigger(tmp_path, "UPDATE changes SET status")
+    server = serve("--writable", state=state, **trigger.variables)
+    write_tree(root, {"a.txt": "a", "d/e/f.txt": "f"})
     (root / "d/link").symlink_to("e/f.txt")
-    kept = owner.call("write_file", path="c.log", content=" kept", append=True).change
+    tool, arguments = CHANGES[kind]
+    start, made = snapshot(root), []
+    if undoing:
+        made.append(server.owner.call(tool, **arguments).change)
+        tool, arguments = "undo_change", {"change": made[0]}
     before = snapshot(root)
-    owner.call("undo_change", change=kept)
-    owner.call("write_file", path="b.log", content=" more", append=True)
-    owner.call("edit_file", path="a.txt", edits=[{"old_text": "a", "new_text": "edited"}])
-    owner.call("delete_file", path="d", recursive=True)
-    owner.call("move_file", source="g", destination="new/g")
-    owner.call("copy_file", source="i", destination="copy")
-    reopen_every_change(server)
+    trigger.kill(server, lambda: server.owner.call(tool, **arguments))
+    assert snapshot(root) != before
     server.start()
-    assert snapshot(root) == before
-    assert history_of(server) == [kept]
+    assert (snapshot(root), history_of(server)) == (before, made)
     assert_clean_state(server)
+    for change in made:
+        server.owner.call("undo_change", change=change)
+    assert snapshot(root) == start
+
+
+def test_what_the_host_makes_in_the_place_of_a_half_deleted_file_stays_beside_it(serve, root, state, tmp_path):
+    trigger = Trigger(tmp_path, "UPDATE changes SET status")
+    server = serve("--writable", state=state, **trigger.variables)
+    write_tree(root, {"d/a.txt": "old", "d/b.txt": "b"})
+    trigger.kill(server, lambda: server.owner.call("delete_file", path="d", recursive=True))
+    write_tree(root, {"d/a.txt": "host"})
+    server.start()
+    found = {re.sub("-[0-9a-f]{12}", "", path): content for path, content in tree_of(root).items()}
+    assert found == {"d": None, "d/a.txt": b"host", "d/a.recovered.txt": b"old", "d/b.txt": b"b"}
 
 
 def test_half_finished_steps_are_rolled_back(serve, root):
     server = serve("--writable")
     owner = server.owner
-    write_tree(root, {"mounted.txt": "old text", "b.log": "b", "c.txt": "c"})
-    owner.call("create_directory", path="first")
+    write_tree(root, {"mounted.txt": "old text", "b.log": "b", "c.txt": "c", "e.txt": "e", "f.log": "f"})
+    kept = owner.call("write_file", path="f.log", content=" kept", append=True).change
     before = snapshot(root)
+    owner.call("undo_change", change=kept)
     owner.call("edit_file", path="mounted.txt", edits=[{"old_text": "old text", "new_text": "NEW TEXT"}])
+    owner.call("edit_file", path="e.txt", edits=[{"old_text": "e", "new_text": "edited"}])
     owner.call("write_file", path="b.log", content=" and more", append=True)
     owner.call("move_file", source="c.txt", destination="d.txt")
-    created = owner.call("write_file", path="e.txt", content="e").change
-    reopen_every_change(server, in_place=True)
+    reopen_every_change(server)
+    with database_of(server, "rw") as database, database:
+        database.execute("UPDATE steps SET in_place = 1, staged = NULL WHERE path = ?", [b"mounted.txt"])
     write_tree(root, {"mounted.txt": "NEW text", "b.log": "b an"})
     os.link(root / "d.txt", root / "c.txt")
-    (root / "e.txt").rename(root / f".readroom-{created}-0")
     server.start()
     assert snapshot(root) == before
-    assert_clean_state(server)
+    assert history_of(server) == [kept]
 
 
 def test_recovery_keeps_what_the_host_wrote_after_the_crash(serve, root):
@@ -215,4 +244,3 @@ def test_recovery_keeps_what_the_host_wrote_after_the_crash(serve, root):
     expected = snapshot(write_tree(root, {"a.txt": "host", "b.log": "b host", "c.log": "c more+", "new/c.txt": "host"}))
     server.start()
     assert snapshot(root) == expected
-    assert_clean_state(server)

@@ -68,3 +68,14 @@ def test_of_writers_that_hold_one_version_exactly_one_wins(workers, exists):
         won = at_once(workers, work)
         assert won.count(True) == 1
         assert (workers.root / path).read_text() == str(won.index(True))
+
+
+def test_edits_to_a_large_file_all_land(workers):
+    filler = "a line that stays\n" * 100_000
+    write_tree(workers.root, {"large.txt": "".join(f"<{number} to do>\n" for number in range(CLIENTS)) + filler})
+
+    def work(client, number):
+        client.call("edit_file", path="large.txt", edits=[{"old_text": f"<{number} to do>", "new_text": "done"}])
+
+    at_once(workers, work)
+    assert (workers.root / "large.txt").read_text() == "done\n" * CLIENTS + filler

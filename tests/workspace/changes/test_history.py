@@ -80,7 +80,7 @@ def test_history_is_paged_and_can_start_from_a_time_or_a_change(owner, name):
         ({"change": "0123456789ab"}, "no change"),
         ({"change": "a\0b"}, "no change"),
         ({"cursor": "nonsense"}, "no change"),
-        ({"change": "0123456789ab", "cursor": "9" * 30 + ":0"}, "cursor"),
+        ({"change": "0123456789ab", "cursor": "9" * 30 + ":0:0123456789ab"}, "cursor"),
         ({"path": ".git/config"}, "denied"),
     ],
     ids=str,
@@ -255,3 +255,77 @@ def test_undoing_a_move_does_not_carry_off_another_file(server, owner):
     owner.call("write_file", path="g.txt", content="unrelated")
     assert "would discard a later change" in owner.refusal("undo_change", change=moved)
     assert list(snapshot(server.root)) == ["g.txt"]
+
+
+@pytest.mark.parametrize("moved", ["/d/x.md", "/d"], ids=["file", "folder"])
+def test_history_follows_a_file_that_moves(server, owner, name, moved):
+    public, private = f"{name}/public", f"{name}/private"
+    made = owner.call("write_file", path=f"{public}/d/x.md", content="salary 100\n").change
+    edited = edit(owner, f"{public}/d/x.md", "100", "200")
+    move = owner.call("move_file", source=public + moved, destination=private + moved).change
+    namesake = owner.call("write_file", path=f"{public}/d/x.md", content="another\n").change
+    again = owner.call("move_file", source=f"{private}/d/x.md", destination=f"{private}/y.md").change
+    assert listed(owner, path=f"{private}/y.md") == listed(owner, path=private) == [again, move, edited, made]
+    assert "+salary 200" in owner.call("get_history", change=edited, path=f"{private}/y.md").text
+
+    outsider = server.person(f"{name}-public", "--write", "--path", f"{public}/**")
+    assert listed(outsider, path=f"{public}/d/x.md") == [namesake, move]
+    assert "no change" in outsider.refusal("get_history", change=edited)
+    seen = "".join(outsider.call("get_history", change=change).everything for change in listed(outsider))
+    assert "salary" not in seen and "private" not in seen
+    # What the file held where this token may not look was never meant for it.
+    insider = server.person(f"{name}-private", "--path", f"{private}/**")
+    assert listed(insider, path=f"{private}/y.md") == [again, move]
+
+
+def test_what_was_deleted_from_a_folder_that_has_since_been_hidden_cannot_be_brought_back(server, owner, name):
+    write_tree(server.root, {f"{name}/public/d/x.md": "salary"})
+    deleted = owner.call("delete_file", path=f"{name}/public/d/x.md").change
+    move = owner.call("move_file", source=f"{name}/public/d", destination=f"{name}/private").change
+    outsider = server.person(name, "--write", "--path", f"{name}/public/**")
+    assert "no change" in outsider.refusal("undo_change", change=deleted)
+    owner.call("undo_change", change=move)
+    outsider.call("undo_change", change=deleted)
+
+
+def test_a_hidden_link_is_not_named_in_the_history(server, owner, name):
+    write_tree(server.root, {f"{name}/d/a.txt": "a", "elsewhere.txt": "e"})
+    for link, target in {"hidden-1": "../../elsewhere.txt", "hidden-2": "/", "shown": "a.txt"}.items():
+        (server.root / name / "d" / link).symlink_to(target)
+    limited = server.person(name, "--write", "--path", f"{name}/**")
+    copied = limited.call("copy_file", source=f"{name}/d", destination=f"{name}/e")
+    deleted = limited.call("delete_file", path=f"{name}/e", recursive=True)
+    for result in (copied, deleted, limited.call("undo_change", change=deleted.change)):
+        seen = result.everything + limited.call("get_history", change=result.change).everything
+        assert "hidden-" not in seen and "e/shown" in seen
+
+
+def test_the_history_of_a_deleted_folder_shows_each_file(server, owner, name):
+    write_tree(server.root, {f"{name}/a.txt": "first\n", f"{name}/b.txt": "second\n"})
+    change = owner.call("delete_file", path=name, recursive=True).change
+    assert listed(owner, path=f"{name}/b.txt") == [change] and listed(owner, path=f"{name}/never.txt") == []
+    assert owner.call("get_history", change=change, path=f"{name}/b.txt").text.endswith("\n-second")
+
+
+@pytest.mark.parametrize(
+    ("after", "words"),
+    [
+        ("\ufeffcafé\n".encode(), "The byte order mark was added"),
+        ("café\r\n".encode(), "Line ends changed from LF to CRLF"),
+        ("café\n".encode("utf-16"), "The encoding changed from utf-8 to utf-16"),
+    ],
+    ids=["BOM", "line ends", "encoding"],
+)
+def test_a_change_that_cannot_be_seen_is_said_in_words(server, owner, after, words):
+    write_tree(server.root, {"a.txt": "café\n"})
+    change = owner.file("PUT", "a.txt", content=after, headers={"If-Match": "*"}).json()["change"]
+    assert words in owner.call("get_history", change=change).text
+
+
+@pytest.mark.parametrize(("lines", "codec"), [(300, "utf-8"), (300, "utf-16"), (300_000, "utf-8")])
+def test_an_append_is_numbered_as_in_the_file(server, owner, lines, codec):
+    write_tree(server.root, {"a.log": ("a line\n" * lines).encode(codec)})
+    change = owner.call("write_file", path="a.log", content="更多\n", append=True).change
+    assert owner.call("get_history", change=change).text.endswith(f" +{lines + 1},1 @@\n+更多")
+    undo = owner.call("undo_change", change=change).change
+    assert ("counted from the append" if lines > 300 else "@@ -301,1") in owner.call("get_history", change=undo).text

@@ -184,3 +184,36 @@ def test_changes_span_several_served_folders(serve, tmp_path):
     assert "There is no change" in owner.refusal("undo_change", change=deleted)
     assert "There is no change" in owner.refusal("get_history", change=deleted)
     assert "docs/" not in owner.call("get_history").text
+
+
+def test_a_link_that_dangles_can_be_moved_and_deleted(server, owner):
+    (server.root / "dangling").symlink_to("missing.txt")
+    (server.root / "to-secret").symlink_to(".env")
+    before = snapshot(server.root)
+    assert "not found" in owner.refusal("copy_file", source="dangling", destination="copy")
+    assert "denied" in owner.refusal("delete_file", path="to-secret")
+    changes = [owner.call("move_file", source="dangling", destination="moved").change]
+    assert os.readlink(server.root / "moved") == "missing.txt"
+    changes.append(owner.call("delete_file", path="moved").change)
+    assert os.listdir(server.root) == ["to-secret"]
+    for change in reversed(changes):
+        owner.call("undo_change", change=change)
+    assert snapshot(server.root) == before
+
+
+def test_undoing_a_copy_leaves_what_others_have_added_and_refuses_what_they_have_changed(server, owner, tree):
+    change = owner.call("copy_file", source="src", destination="copy").change
+    write_tree(server.root, {"copy/deep/.env": "theirs", "copy/a.txt": "b"})
+    assert "copy/a.txt was changed on the host" in owner.refusal("undo_change", change=change)
+    write_tree(server.root, {"copy/a.txt": "a"})
+    owner.call("undo_change", change=change)
+    assert sorted(below(server.root, "copy")) == ["deep", "deep/.env"]
+
+
+def test_a_delete_can_be_redone_once_later_edits_are_undone(server, owner, tree):
+    restored = owner.call("undo_change", change=owner.call("delete_file", path="src", recursive=True).change).change
+    edited = owner.call("edit_file", path="src/a.txt", edits=[{"old_text": "a", "new_text": "b"}]).change
+    assert edited in owner.refusal("undo_change", change=restored)
+    owner.call("undo_change", change=edited)
+    owner.call("undo_change", change=restored)
+    assert os.listdir(server.root) == ["other.txt"]

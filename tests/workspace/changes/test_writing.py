@@ -270,3 +270,12 @@ def test_a_late_line_break_inside_a_cell_survives_a_rewrite(server, owner):
         "write_file", path="a.csv", content=text + "c,d\r\n", version=owner.call("read_file", path="a.csv").version
     )
     assert (server.root / "a.csv").read_bytes() == (text + "c,d\r\n").encode()
+
+
+def test_a_write_to_a_link_that_dangles_says_which_file_it_made(server, owner):
+    (server.root / "dang").symlink_to("target.txt")
+    assert (
+        owner.call("write_file", path="dang", content="x").text
+        == "Created target.txt (1 B), which is where dang leads."
+    )
+    assert (server.root / "dang").is_symlink() and (server.root / "target.txt").read_text() == "x"

@@ -150,6 +150,8 @@ class Disk:
                 self._park(step, step.parked, name)
             else:
                 rename_without_replacing(name, kept)
+                if step.seen and signature(os.lstat(kept[1], dir_fd=kept[0])) != step.seen:
+                    raise changed_on_host(step.path)
 
     def _move(self, step: Step, source_path: str, name: Name) -> None:
         with parent_of(self._root, source_path) as source:
@@ -173,15 +175,15 @@ class Disk:
         """Programs on the host take no lock. An exchange shows afterwards whether one of them came between."""
         new = signature(os.lstat(staged[1], dir_fd=staged[0]))
         with self._leased(step, name) as lease:
-            if not syscalls.exchange(staged, name):
-                syscalls.rename(staged, name)
-                return
-            old = signature(os.lstat(staged[1], dir_fd=staged[0]))
-            if old != step.seen or lease.is_broken():
+            if syscalls.exchange(staged, name):
+                old = signature(os.lstat(staged[1], dir_fd=staged[0]))
+                if old == step.seen and not lease.is_broken():
+                    self._swapped.append((step, before, old))
+                    return
                 syscalls.exchange(staged, name)
                 self._swapped.append((step, after, new))
                 raise changed_on_host(step.path)
-            self._swapped.append((step, before, old))
+        syscalls.rename(staged, name)  # Only now: network file systems do badly at replacing a file that is open.
 
     def _overwrite(self, step: Step, before: State, after: State, name: Name) -> None:
         with self._leased(step, name):

@@ -202,7 +202,8 @@ class Journal:
             if change.status != STUCK:
                 cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
                 message = f"Cannot roll back a change: {cause}. Its paths are blocked until that succeeds."
-                log(event="warning", message=message, change=change.id, paths=[step.path for step in change.steps[:10]])
+                paths = [path for step in change.steps[:10] for path in step.paths]
+                log(event="warning", message=message, change=change.id, paths=paths)
                 connection.execute(update(changes).where(this_change).values(status=STUCK))
                 connection.commit()
                 self._blocked.append(change.id)

@@ -1,7 +1,8 @@
 """Following a file through the moves of itself and of its folders."""
 
 import os
-from bisect import bisect_right
+import sys
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
 from sqlalchemy import Connection, select
@@ -25,7 +26,9 @@ class Lineage:
             if status in MADE
         )
         self._from: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+        self._to: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
         for move in self._moves:
+            self._to[move[2]].append(move)
             self._from[move[1]].append(move)
 
     def now(self, path: str, number: int) -> str:
@@ -42,6 +45,20 @@ class Lineage:
             number, source, destination = min(later)
             path = destination + path[len(source) :]
         return path
+
+    def then(self, path: str, number: int) -> str:
+        """Where what is at `path` now was after change `number`."""
+        before = sys.maxsize
+        while True:
+            earlier = [
+                moves[at - 1]
+                for above in path_and_above(path)
+                if (moves := self._to.get(above)) and (at := bisect_left(moves, before, key=lambda move: move[0]))
+            ]
+            if not earlier or max(earlier)[0] <= number:
+                return path
+            before, source, destination = max(earlier)
+            path = source + path[len(destination) :]
 
     def earlier_paths(self, path: str, most: int) -> list[str] | None:
         """`path`, and the paths that what is at or below it may have had. None if they are more than `most`."""

@@ -238,7 +238,8 @@ class Preparation:
             if self._can_set_aside_by_renaming(step.path) and all(
                 _is_original(found[item.path], item) for item in items
             ):
-                if any(not trees.looks_the_same(found[item.path], item) for item in items):
+                step.altered = sum(not trees.looks_the_same(found[item.path], item) for item in items)
+                if step.altered:
                     step.manifest = Manifest.of(list(found.values()))
                 return
             made = self._stage_tree(step, source, items)
@@ -250,8 +251,11 @@ class Preparation:
 
 
 def _is_whole(found: Item | None, recorded: Item) -> bool:
-    """A deleted file can still be written through a descriptor or another hard link."""
-    return found is not None and found.kind == recorded.kind and (found.size >= recorded.size or recorded.links > 1)
+    if found is None or found.kind != recorded.kind:
+        return False
+    # A deleted file can still be written through a descriptor or another hard link, and is then no less the file.
+    may_be_written = recorded.links > 1 or (found.inode == recorded.inode and recorded.digest is None)
+    return found.size >= recorded.size or may_be_written
 
 
 def _is_original(found: Item, recorded: Item) -> bool:

@@ -55,10 +55,10 @@ class Rollback:
             except OSError as error:
                 if error.errno not in _NOTHING_TO_DO:
                     raise
-            if step.staged and step.manifest is None:
+            # Without a marker, as after a power cut, nothing else would find it.
+            if step.staged and not (self._markers / self._change_id).exists():
                 with contextlib.suppress(*GONE), parent_of(self._root, step.staged) as staged:
-                    if same(observe(*staged)[0], step.after):
-                        trees.remove(staged)
+                    trees.remove(staged)
         flush_folders(self._root, self._versions, steps)
 
     def _at(self, path: str | None) -> os.stat_result | None:
@@ -138,7 +138,6 @@ class Rollback:
         if step.staged and not self._at(step.staged) and _is_as_it_arrived(name, items):
             with parent_of(self._root, step.staged) as staged:
                 rename(name, staged)
-                trees.remove(staged)
 
     def _take_back_removal(self, step: Step, kept_path: str, name: Name) -> None:
         with self._versions.among_deleted(kept_path) as kept:

@@ -34,6 +34,7 @@ class State(NamedTuple):
     gid: int | None = None
     mtime_ns: int | None = None  # None leaves it to the clock.
     lines: int | None = None  # How many line ends come before an append, if they were counted.
+    codec: str | None = None  # That of an appended text, which is too short to tell it by.
 
 
 def same(first: State | None, second: State | None) -> bool:
@@ -89,6 +90,7 @@ class Step:
     uploaded: str | None = None  # A temporary file in the workspace that holds `content` already.
     copied_from: str | None = None
     respelled: bool = False  # The move changes only the case of a name, on a disk that ignores case.
+    altered: int = 0  # How many files of a tree that comes back were written to while it was deleted.
     seen: Signature | None = None
     surveyed: list[Item] = field(default_factory=list)  # What must still be as it was when the step was planned.
 

@@ -40,7 +40,7 @@ def _side(workspace: Workspace, step: Step, state: State | None) -> _Side | None
     if data is None or kinds.kind_of(step.path, data[:16]) not in (None, kinds.Kind.NOTEBOOK):
         return None
     try:
-        text = Text.of(data)
+        text = Text.of(data, state.codec)
     except Binary:
         return None
     encoding, characters = text.layout.encoding, text.whole().decode(errors="replace")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from readroom.units import counted
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -60,8 +62,12 @@ class FolderCreated(Outcome):
 class Undone(Outcome):
     undoes: str
     steps: str  # As the history sums them up.
+    altered: int  # Files that were written to while they were deleted.
 
     @property
     def summary(self) -> str:
         """The tool and the page say the same."""
-        return f"Undid {self.undoes}: {self.steps}."
+        summary = f"Undid {self.undoes}: {self.steps}."
+        if self.altered:
+            summary += f" The host wrote to {counted(self.altered, 'file')} since the delete, and that was kept."
+        return summary

@@ -41,7 +41,8 @@ def undo(workspace: Workspace, change_id: str) -> Undone:
         visible = list(viewer.steps(replace(change, number=sys.maxsize, steps=steps)))
     files = [step for step in visible if step.kind != FOLDER]
     digest = files[0].after.digest if len(files) == 1 and files[0].kind == FILE and files[0].after else None
-    return Undone(new_id, digest and digest[:VERSION_DIGITS], change.id, summarise(visible))
+    altered = sum(step.altered for step in steps)
+    return Undone(new_id, digest and digest[:VERSION_DIGITS], change.id, summarise(visible), altered)
 
 
 def _require_standing(workspace: Workspace, change: Change) -> None:

@@ -82,8 +82,9 @@ class Viewer:
         return history.touches(step, path) or self._has_come_to(change, step, path)
 
     def _has_come_to(self, change: Change, step: Step, path: str) -> bool:
-        now = self._lineage.now(step.path, change.number)
-        return is_within(now, path) or (step.moved_from is not None and is_within(path, now))
+        if step.moved_from is not None and is_within(self._lineage.then(path, change.number), step.path):
+            return True
+        return is_within(self._lineage.now(step.path, change.number), path)
 
     def may_undo(self, change: Change) -> bool:
         return self._workspace.writable and change.status == DONE and self.covers(change)

@@ -67,7 +67,7 @@ def _write(
     with locate_target(workspace, path) as place:
         require_replaceable(place)
         append = append and bool(place.status)
-        data = content
+        data, codec = content, None
         if isinstance(data, str):
             style = _PLAIN
             if place.status:
@@ -75,10 +75,11 @@ def _write(
                     style = _stored_style(file, data, append=append)
             text = with_line_end(data.removeprefix("\ufeff") if style.encoding.bom else data, style.line_end)
             data = (b"" if append else style.encoding.bom) + style.encode(text, place.label)
+            codec = style.encoding.codec
             if not append:
                 check_content(place.path, data)
         if append:
-            new_version = _append(workspace, plan, place, data, version)
+            new_version = _append(workspace, plan, place, data, codec, version)
         elif place.status and version is None:
             raise VersionRequired(
                 f"{place.label} already exists. To replace it, read it and pass its version; to add to it, set append; "
@@ -99,7 +100,9 @@ def _lines_in(file: OpenFile) -> int | None:
     return None
 
 
-def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version: str | None) -> str | None:
+def _append(
+    workspace: Workspace, plan: Plan, place: Place, data: bytes, codec: str | None, version: str | None
+) -> str | None:
     with _open(workspace, place) as file:
         size, status, lines = file.size, file.status, _lines_in(file)
     existing = content_at(workspace.view.root, place.path)
@@ -116,7 +119,7 @@ def _append(workspace: Workspace, plan: Plan, place: Place, data: bytes, version
     if version is not None:
         plan.step_for(place, version)
     if data:
-        longer = State(LENGTH, size + len(data), hashlib.sha256(data).hexdigest())
+        longer = State(LENGTH, size + len(data), hashlib.sha256(data).hexdigest(), codec=codec)
         seen = signature(status) if version else None  # A log that the host also appends to is no conflict.
         plan.add(Step(place.path, State(LENGTH, size, lines=lines), longer, content=lambda: [data], seen=seen))
     return streams.digest_of(whole())[:VERSION_DIGITS] if version or size <= _HASHED_AFTER_APPEND else None
