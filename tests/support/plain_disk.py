@@ -1,7 +1,7 @@
 """A FUSE file system like a memory stick's: it ignores case, has short names, no hard links and only a plain rename.
 
 Run as a program, it shows one folder at another. While a file `faults` lies beside the first, a rename to any of the
-names in it fails.
+names in it fails. While a file `careless` does, a rename's flags are ignored, as some real file systems do.
 """
 
 import errno
@@ -34,7 +34,7 @@ class PlainDisk(mfusepy.Operations):
         return facts | {"st_mtime": status.st_mtime_ns, "st_ctime": status.st_ctime_ns}
 
     def readdir(self, path, fh):
-        return [".", "..", *os.listdir(self._real(path))]
+        return [(entry.name, {"st_ino": entry.inode()}, 0) for entry in os.scandir(self._real(path))]
 
     def open(self, path, flags):
         return os.open(self._real(path), os.O_RDWR)
@@ -73,6 +73,13 @@ class PlainDisk(mfusepy.Operations):
         return os.rename(self._real(old), self._real(new))
 
 
+class Mount(mfusepy.FUSE):
+    def rename_fuse_3(self, old, new, flags):
+        if flags and not Path(sys.argv[1]).with_name("careless").exists():
+            return -errno.EINVAL
+        return super().rename_fuse_3(old, new, flags)
+
+
 if __name__ == "__main__":
     uncached = {"attr_timeout": 0, "entry_timeout": 0, "negative_timeout": 0}
-    mfusepy.FUSE(PlainDisk(Path(sys.argv[1])), sys.argv[2], foreground=True, nothreads=True, use_ino=True, **uncached)
+    Mount(PlainDisk(Path(sys.argv[1])), sys.argv[2], foreground=True, nothreads=True, use_ino=True, **uncached)

@@ -33,7 +33,10 @@ def start(disk, serve, mounts):
     return lambda **variables: serve("--writable", wrapper=mounts.wrapper, **variables)
 
 
-def test_each_change_works_and_a_name_that_is_too_long_fails_no_other(disk, start):
+@pytest.mark.parametrize("careless", [False, True])
+def test_each_change_works_and_a_name_that_is_too_long_fails_no_other(disk, start, careless):
+    if careless:
+        disk.with_name("careless").touch()
     server = start()
     owner, before = server.owner, snapshot(write_tree(disk, {"a.txt": "old", "d/b.txt": "b"}))
     assert "too long" in owner.refusal("write_file", path="new/" + "n" * 150, content="x")

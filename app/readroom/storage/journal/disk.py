@@ -176,7 +176,9 @@ class Disk:
         new = signature(os.lstat(staged[1], dir_fd=staged[0]))
         with self._leased(step, name) as lease:
             if syscalls.exchange(staged, name):
-                old = signature(os.lstat(staged[1], dir_fd=staged[0]))
+                if (status := status_of(staged)) is None:  # Some FUSE file systems take it for a plain rename.
+                    return
+                old = signature(status)
                 if old == step.seen and not lease.is_broken():
                     self._swapped.append((step, before, old))
                     return

@@ -143,7 +143,7 @@ def _touching(path: str) -> ColumnElement[bool]:
 
 
 def touches(step: Step, path: str) -> bool:
-    return any(is_within(own, path) or (step.moved_from is not None and is_within(path, own)) for own in step.paths)
+    return any(is_within(own, path) or (step.is_move and is_within(path, own)) for own in step.paths)
 
 
 def newest_first(

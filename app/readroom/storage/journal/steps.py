@@ -90,6 +90,7 @@ class Step:
     uploaded: str | None = None  # A temporary file in the workspace that holds `content` already.
     copied_from: str | None = None
     respelled: bool = False  # The move changes only the case of a name, on a disk that ignores case.
+    end_of_move: bool = False  # It stands for a move whose other end a reader of the history may not see.
     altered: int = 0  # How many files of a tree that comes back were written to while it was deleted.
     seen: Signature | None = None
     surveyed: list[Item] = field(default_factory=list)  # What must still be as it was when the step was planned.
@@ -98,6 +99,10 @@ class Step:
     def kind(self) -> str:
         state = self.after or self.before
         return state.kind if state else FILE
+
+    @property
+    def is_move(self) -> bool:
+        return self.moved_from is not None or self.end_of_move
 
     @property
     def paths(self) -> list[str]:

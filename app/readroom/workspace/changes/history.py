@@ -83,8 +83,8 @@ def blame(workspace: Workspace, path: str, now: State | None) -> str:
 
 
 def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
-    if step.after and (step.moved_from is not None or (step.after.kind, step.after.digest) == (FILE, None)):
-        # A move records no content, but it leaves the file's time as it was.
+    if step.after and (step.is_move or (step.after.kind, step.after.digest) == (FILE, None)):
+        # A move or a return records no content, but it leaves the file's time as it was.
         arrived = is_within(path, step.path)
         return bool(now and (now.mtime_ns or 0) <= change.time * 1e9) if arrived else now is None
     if step.path != path:

@@ -4,7 +4,7 @@ import os
 
 from readroom import limits
 from readroom.errors import Conflict, Denied, Outdated, Refusal
-from readroom.names import shown
+from readroom.names import folded, shown
 from readroom.policy.rules import VISIBLE
 from readroom.storage.journal import syscalls, trees
 from readroom.storage.journal.paths import folder_of, is_within
@@ -139,6 +139,6 @@ def is_respelling(source: Place, destination: Place) -> bool:
         and destination.status is not None
         and os.path.samestat(source.status, destination.status)
         and source.parent.path == destination.parent.path
-        and source.name != destination.name
+        and folded(source.name) == folded(destination.name)
         and destination.name not in os.listdir(destination.parent.descriptor)
     )

@@ -74,15 +74,16 @@ class Viewer:
                     if self._sees_since(change, step):
                         yield step
                 elif self._sees(step.path, step.kind):
-                    yield step if self._sees(step.moved_from, step.kind) else Step(step.path, None, step.after)
+                    arrival = Step(step.path, None, step.after, end_of_move=True)
+                    yield step if self._sees(step.moved_from, step.kind) else arrival
                 elif self._sees(step.moved_from, step.kind):
-                    yield Step(step.moved_from, step.after, None)
+                    yield Step(step.moved_from, step.after, None, end_of_move=True)
 
     def bears_on(self, change: Change, step: Step, path: str) -> bool:
         return history.touches(step, path) or self._has_come_to(change, step, path)
 
     def _has_come_to(self, change: Change, step: Step, path: str) -> bool:
-        if step.moved_from is not None and is_within(self._lineage.then(path, change.number), step.path):
+        if step.is_move and is_within(self._lineage.then(path, change.number), step.path):
             return True
         return is_within(self._lineage.now(step.path, change.number), path)
 
