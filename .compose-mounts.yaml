@@ -1,9 +1,15 @@
 # For compose.yaml: the workspace's mount, under each spelling of READROOM_WRITABLE that the server takes.
 # Compose cannot compare a variable with a value, but it can choose a service to extend by name.
+# In the short form of a mount, a bare name like `data` would be taken for a volume's.
+x-mount: &mount
+  type: bind
+  source: ${WORKSPACE:-.}
+  target: /workspace
+  bind: {create_host_path: false}
 x-read-only: &ro
-  volumes: ["${WORKSPACE:-.}:/workspace:ro"]
+  volumes: [{<<: *mount, read_only: true}]
 x-writable: &rw
-  volumes: ["${WORKSPACE:-.}:/workspace:rw"]
+  volumes: [*mount]
 
 services: {
   "1": *rw, "true": *rw, "truE": *rw, "trUe": *rw, "trUE": *rw, "tRue": *rw, "tRuE": *rw, "tRUe": *rw,

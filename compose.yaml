@@ -35,6 +35,7 @@ services:
       READROOM_MAX_UPLOAD_SIZE:
       READROOM_HISTORY_AGE:
       READROOM_HISTORY_SIZE:
+      READROOM_RESULT_SIZE:
       READROOM_SEARCH_TIME:
     init: true
     read_only: true

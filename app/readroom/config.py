@@ -11,13 +11,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from readroom.errors import Refusal
-from readroom.limits import GB
+from readroom.limits import GB, MAX_RESULT_BYTES, RESULT_BYTES
 from readroom.policy import globs
 from readroom.units import parse_duration, parse_size
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 TRUE_WORDS = ("1", "true", "yes", "on")
 FALSE_WORDS = ("0", "false", "no", "off")
+LEAST_RESULT_BYTES = 4000
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ def _whole_number(low: int, high: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _result_size(text: str) -> int:
+    size = parse_size(text)
+    if not LEAST_RESULT_BYTES <= size <= MAX_RESULT_BYTES:
+        raise Refusal(f"{text!r} is not a size from {LEAST_RESULT_BYTES} to {MAX_RESULT_BYTES} bytes.")
+    return size
 
 
 def _switch(text: str) -> bool:
@@ -139,6 +147,7 @@ class Settings:
     max_upload_size: int = _option(10 * GB, "SIZE", parse_size, "refuse larger uploads (10GB)")
     history_age: float = _option(30 * 86400.0, "TIME", parse_duration, "keep changes this long (30d)")
     history_size: int = _option(2 * GB, "SIZE", parse_size, "keep this much replaced content (2GB)")
+    result_size: int = _option(RESULT_BYTES, "SIZE", _result_size, "bytes of text in one result (32000)")
     search_time: float = _option(20.0, "TIME", parse_duration, "after this long a search returns what it has (20s)")
 
     def __post_init__(self) -> None:
