@@ -100,6 +100,13 @@ def test_links_work_on_either_replica_and_stay_out_of_the_access_log(site):
     assert "signature" not in site.nginx.access_log
 
 
+@pytest.mark.parametrize("state", ["s" * 3000, '{"a":"/+="}' * 273], ids=["letters", "json"])
+def test_oauth_takes_a_long_state(site, state):
+    oauth = OAuthClient(site.url, site.anyone)
+    oauth.state = state
+    assert oauth.sign_in(OWNER_TOKEN)["access_token"]
+
+
 def test_oauth_works_with_its_steps_on_different_replicas(site):
     write_tree(site.root, {"oauth.txt": "signed in\n"})
     challenge = site.anyone.post("/mcp").headers["www-authenticate"]

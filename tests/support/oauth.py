@@ -27,15 +27,19 @@ class OAuthClient:
         tokens = client.refresh(tokens["refresh_token"]).json()
 
     Keyword arguments replace the fields of a step's request, and None leaves one out.
+    With `client_id`, the URL of a document, it does not register.
     """
 
-    def __init__(self, base_url, http, **metadata):
+    def __init__(self, base_url, http, client_id=None, **metadata):
         self.base_url, self.http = base_url, http
         self.verifier, self.state = secrets.token_urlsafe(48), secrets.token_urlsafe(8)
         defaults = {"client_name": "Test client", "redirect_uris": [REDIRECT_URI], "token_endpoint_auth_method": "none"}
-        response = http.post(f"{base_url}/register", json=_given(defaults | metadata))
-        assert response.status_code == 201, response.text
-        self.registration = response.json()
+        if client_id:
+            self.registration = defaults | {"client_id": client_id}
+        else:
+            response = http.post(f"{base_url}/register", json=_given(defaults | metadata))
+            assert response.status_code == 201, response.text
+            self.registration = response.json()
         self.redirect_uri = self.registration["redirect_uris"][0]
 
     def _post(self, endpoint, fields):

@@ -2,13 +2,14 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from readroom import limits
 from readroom.access.facts import taking_turns
-from readroom.access.signing import digest_of, new_secret
+from readroom.access.signing import digest_of
 from readroom.errors import Busy
 from readroom.storage.state.database import Database
 from readroom.storage.state.schema import consent_answers, oauth_clients, oauth_grants, oauth_secrets
@@ -16,7 +17,9 @@ from readroom.storage.state.schema import consent_answers, oauth_clients, oauth_
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
 ID_PREFIX = "grant-"
+REFRESH_GRACE_SECONDS = 60  # Some clients refresh once for each call that is in flight.
 _GRANTS_PER_TOKEN = 50
+_REFRESH_TOKENS_PER_GRANT = 1000  # Spent ones are kept, so that a replay is known for one.
 _ACCESS_TOKENS_PER_GRANT = 10  # Earlier ones outlive a refresh, since calls may be on their way.
 
 
@@ -46,6 +49,11 @@ class Answer(NamedTuple):
 DENIED = Answer(None, may_write=False)
 
 
+class Issued(NamedTuple):
+    access_token: str
+    refresh_token: str
+
+
 def _answer_to(connection: Connection, form_id: str) -> Answer | None:
     stored = connection.scalar(select(consent_answers.c.answer).where(consent_answers.c.id == form_id))
     return Answer(**stored) if stored else None
@@ -60,13 +68,12 @@ def _answer_once(connection: Connection, form: Form, answer: Answer) -> Answer |
     return None
 
 
-def _issue(connection: Connection, grant_id: str, kind: str, secret: str) -> str:
+def _issue(connection: Connection, grant_id: str, kind: str, secret: str) -> None:
     expires = time.time() + LIFETIMES[kind]
     row = {"digest": digest_of(secret), "grant_id": grant_id, "kind": kind, "used": False, "expires": expires}
     connection.execute(insert(oauth_secrets), row)
     if kind == REFRESH:
         connection.execute(update(oauth_grants).where(oauth_grants.c.id == grant_id).values(expires=expires))
-    return secret
 
 
 def _drop(connection: Connection, condition: ColumnElement[bool]) -> None:
@@ -76,6 +83,32 @@ def _drop(connection: Connection, condition: ColumnElement[bool]) -> None:
     connection.execute(delete(oauth_grants).where(condition))
 
 
+def _keep_newest(connection: Connection, grant_id: str, kind: str, count: int) -> None:
+    held = oauth_secrets.c
+    issued = select(held.digest).where(held.grant_id == grant_id, held.kind == kind)
+    connection.execute(delete(oauth_secrets).where(held.digest.in_(issued.order_by(held.expires.desc()).offset(count))))
+
+
+def _repeat(connection: Connection, secret: str, successors: Callable[[str], Issued]) -> Issued | None:
+    """A refresh token that was only just spent gets the grant's present tokens. Any other replay ends the grant."""
+    held = oauth_secrets.c
+    spent = connection.execute(select(oauth_secrets).where(held.digest == digest_of(secret))).first()
+    if spent is None:
+        return None
+    spent_at = spent.expires - LIFETIMES[REFRESH]
+    if spent.kind != REFRESH or abs(time.time() - spent_at) > REFRESH_GRACE_SECONDS:
+        _drop(connection, oauth_grants.c.id == spent.grant_id)  # One of the two who used it stole it.
+        return None
+    unspent = select(held.digest).where(held.grant_id == spent.grant_id, held.kind == REFRESH, ~held.used)
+    present = connection.scalar(unspent)
+    for _ in range(_REFRESH_TOKENS_PER_GRANT):
+        issued = successors(secret)
+        secret = issued.refresh_token
+        if digest_of(secret) == present:
+            return issued
+    return None
+
+
 class Grants:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -83,7 +116,8 @@ class Grants:
     def register(self, client_id: str, registration: dict[str, Any]) -> None:
         """Anyone may register, so at the limit the oldest client that nobody approved makes way."""
         clients = oauth_clients
-        with self._database.transaction() as connection:
+        with taking_turns(self._database) as connection:
+            connection.execute(delete(clients).where(clients.c.id == client_id))  # A document was fetched again.
             _drop(connection, oauth_grants.c.expires < time.time())
             excess = (connection.scalar(select(func.count()).select_from(clients)) or 0) + 1 - limits.OAUTH_CLIENTS
             if excess > 0:
@@ -154,24 +188,25 @@ class Grants:
                 return None
         if row and row.used and kind == CODE:
             self.revoke(row.grant_id)  # One of the two who used the code stole it.
-        return self.by_id(row.grant_id) if row and not row.used else None
+        return self.by_id(row.grant_id) if row else None
 
-    def exchange(self, secret: str) -> tuple[str, str] | None:
-        """Spend a code or a refresh token on a new access token and refresh token. Of two who race, one wins."""
+    def exchange(self, secret: str, successors: Callable[[str], Issued]) -> Issued | None:
+        """Spend a code or a refresh token. `successors` always gives the same for it, so a grant never forks."""
         held = oauth_secrets.c
-        spend = update(oauth_secrets).where(held.digest == digest_of(secret), ~held.used).values(used=True)
-        with self._database.transaction() as connection:
+        spend = update(oauth_secrets).where(held.digest == digest_of(secret), ~held.used)
+        # The expiry of a spent secret also tells when it was spent.
+        spend = spend.values(used=True, expires=time.time() + LIFETIMES[REFRESH])
+        with taking_turns(self._database) as connection:
             grant_id = connection.scalar(spend.returning(held.grant_id))
             if grant_id is None:
-                return None
+                return _repeat(connection, secret, successors)
             connection.execute(delete(oauth_secrets).where(held.expires < time.time()))
-            connection.execute(delete(oauth_secrets).where(held.grant_id == grant_id, held.kind == REFRESH))
-            issued = select(held.digest).where(held.grant_id == grant_id, held.kind == ACCESS)
-            oldest = issued.order_by(held.expires.desc()).offset(_ACCESS_TOKENS_PER_GRANT - 1)
-            connection.execute(delete(oauth_secrets).where(held.digest.in_(oldest)))
-            return _issue(connection, grant_id, ACCESS, new_secret()), _issue(
-                connection, grant_id, REFRESH, new_secret()
-            )
+            _keep_newest(connection, grant_id, ACCESS, _ACCESS_TOKENS_PER_GRANT - 1)
+            _keep_newest(connection, grant_id, REFRESH, _REFRESH_TOKENS_PER_GRANT - 1)
+            issued = successors(secret)
+            _issue(connection, grant_id, ACCESS, issued.access_token)
+            _issue(connection, grant_id, REFRESH, issued.refresh_token)
+            return issued
 
     def revoke(self, grant_id: str) -> None:
         with self._database.transaction() as connection:

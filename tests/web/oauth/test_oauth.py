@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import sqlite3
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,8 +12,9 @@ import httpx2
 import pytest
 
 from readroom import limits
-from readroom.access.signing import digest_of
+from readroom.access.signing import digest_of, looks_issued
 from readroom.storage.state.folder import StateFolder
+from tests.support.node import FOLDER, require_node
 from tests.support.oauth import REDIRECT_URI, OAuthClient, query_of
 from tests.support.server import OWNER_TOKEN, Server, free_port, wait_for, write_tree
 
@@ -69,6 +71,8 @@ def test_a_refusal_leads_to_every_endpoint(server, http):
     metadata = http.get(f"{server.url}/.well-known/oauth-authorization-server").json()
     assert metadata["issuer"] == server.url
     assert metadata["code_challenge_methods_supported"] == ["S256"]
+    assert metadata["authorization_response_iss_parameter_supported"] is True
+    assert metadata["client_id_metadata_document_supported"] is True
     endpoints = [metadata[f"{name}_endpoint"] for name in ("authorization", "token", "registration", "revocation")]
     assert endpoints == [f"{server.url}/{path}" for path in ("authorize", "token", "register", "revoke")]
 
@@ -165,7 +169,7 @@ def test_a_desktop_client_may_listen_on_any_port(client):
 def test_a_bad_request_goes_back_to_the_client(client, changes, error):
     location = client.authorize(**changes).headers["location"]
     assert location.startswith(REDIRECT_URI)
-    assert query_of(location)["error"] == error
+    assert (query_of(location)["error"], query_of(location)["iss"]) == (error, client.base_url)
 
 
 @pytest.mark.parametrize("client_id", ["unknown", "nul\0", "é" * 500])
@@ -194,13 +198,48 @@ def test_each_secret_is_good_for_its_own_purpose_only(client):
     assert error_of(client.exchange(tokens["refresh_token"])) == "invalid_grant"
 
 
-def test_a_refresh_token_works_once(server, http, client):
+def test_calls_that_refresh_at_once_all_get_the_same_tokens(server, http, client):
     first = client.sign_in(OWNER_TOKEN)
     assert error_of(OAuthClient(server.url, http).refresh(first["refresh_token"])) == "invalid_grant"
-    second = client.refresh(first["refresh_token"]).json()
-    assert error_of(client.refresh(first["refresh_token"])) == "invalid_grant"
-    assert opens(client, second["access_token"])
-    assert opens(client, client.refresh(second["refresh_token"]).json()["access_token"])
+    with ThreadPoolExecutor(15) as pool:
+        second, *others = [answer.json() for answer in pool.map(client.refresh, [first["refresh_token"]] * 15)]
+    assert others == [second] * 14 and second["refresh_token"] != first["refresh_token"]
+    assert opens(client, second["access_token"]) and looks_issued(second["access_token"])
+    third = client.refresh(second["refresh_token"]).json()
+    assert client.refresh(first["refresh_token"]).json() == third, "a straggler must not be handed a spent token"
+    assert opens(client, third["access_token"])
+
+
+def age(server, secret, seconds):
+    with database(server) as connection:
+        connection.execute(
+            "UPDATE oauth_secrets SET expires = expires - ? WHERE digest = ?", (seconds, digest_of(secret))
+        )
+
+
+@pytest.mark.parametrize("refreshes", [1, 5])
+def test_a_refresh_token_that_is_replayed_after_a_minute_ends_the_grant(server, http, client, refreshes):
+    latest = client.sign_in(OWNER_TOKEN)
+    stolen = latest["refresh_token"]
+    for _ in range(refreshes):
+        latest = client.refresh(latest["refresh_token"]).json()
+    age(server, stolen, 40)
+    assert client.refresh(stolen).json() == latest
+    age(server, stolen, 21)
+    assert error_of(OAuthClient(server.url, http).refresh(stolen)) == "invalid_grant"
+    assert opens(client, latest["access_token"]), "another client cannot end it"
+    assert error_of(client.refresh(stolen)) == "invalid_grant"
+    assert error_of(client.refresh(latest["refresh_token"])) == "invalid_grant"
+    wait_for(lambda: not opens(client, latest["access_token"]))
+
+
+def test_the_typescript_sdk_stays_signed_in_when_parallel_calls_find_their_token_expired(server, client):
+    tokens = client.sign_in(OWNER_TOKEN)
+    given = [f"{server.url}/mcp", "docs/guide.md", json.dumps(client.registration), json.dumps(tokens)]
+    command = [require_node(), FOLDER / "refresh_in_parallel.js", *given]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == [FILES["docs/guide.md"]] * 6
 
 
 def test_refreshing_keeps_only_the_newest_access_tokens(client):
@@ -428,8 +467,8 @@ def test_several_workers_under_a_path_prefix(serve, http):
         tokens = client.sign_in(OWNER_TOKEN)
         for _ in range(3):
             racers = list(pool.map(client.refresh, [tokens["refresh_token"]] * 8))
-            assert sorted(response.status_code for response in racers) == [200] + [400] * 7
-            tokens = next(response.json() for response in racers if response.status_code == 200)
+            tokens = racers[0].json()
+            assert [response.json() for response in racers] == [tokens] * 8
             assert all(pool.map(opens, [client] * 8, [tokens["access_token"]] * 8))
         statuses = [response.status_code for response in pool.map(client.exchange, [client.code(OWNER_TOKEN)] * 8)]
         assert statuses.count(200) <= 1 and set(statuses) <= {200, 400}

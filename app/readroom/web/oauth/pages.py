@@ -8,6 +8,7 @@ from starlette.responses import HTMLResponse, Response
 from readroom.access.grants import Answer
 from readroom.names import shown
 from readroom.units import clipped
+from readroom.web.oauth.documents import is_document_url
 from readroom.web.oauth.provider import Pending
 from readroom.web.page.assets import SAFETY_HEADERS
 
@@ -30,7 +31,7 @@ _PAGE = """<!doctype html>
 </html>"""
 _FORM = """
 <h1>Let <q>{client}</q> use this readroom?</h1>
-<p>It chose that name itself. What you can trust is where you will be sent back to:</p>
+<p>It chose that name itself{publisher}. What you can trust is where you will be sent back to:</p>
 <p class="destination"><strong>{host}</strong><br><code>{redirect}</code></p>
 <p>Go on only if you started this, and know that address.
 The client gets its own token, with no more rights than yours.</p>
@@ -65,6 +66,12 @@ def _client_name(pending: Pending) -> str:
     return escape(clipped(shown(pending.client.client_name or "An unnamed client"), 80))
 
 
+def _publisher(pending: Pending) -> str:
+    if not is_document_url(pending.form.client_id):
+        return ""
+    return f", in a document at <strong>{escape(AnyUrl(pending.form.client_id).host or '')}</strong>"
+
+
 def _destination(redirect: AnyUrl) -> str:
     is_site = redirect.scheme in ("http", "https")
     return escape(redirect.host or "" if is_site else f"An app that opens {redirect.scheme}:")
@@ -78,6 +85,7 @@ def form(pending: Pending, *, read_only: bool = False, problem: str = "") -> Res
     choice = _READ_ONLY.format(" checked" if read_only else "")
     content = _FORM.format(
         client=_client_name(pending),
+        publisher=_publisher(pending),
         host=_destination(pending.params.redirect_uri),
         redirect=escape(clipped(str(pending.params.redirect_uri), 300)),
         request=escape(pending.signed),

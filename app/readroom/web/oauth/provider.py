@@ -18,51 +18,19 @@ from mcp.server.auth.provider import (
     TokenError,
 )
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
-from pydantic import AnyUrl
 
 from readroom.access import grants
 from readroom.access.gate import Gate
-from readroom.access.grants import Form, Grant
+from readroom.access.grants import Form, Grant, Issued
 from readroom.access.signing import digest_of
-from readroom.config import LOOPBACK_NAMES
 from readroom.errors import Busy, Refusal
 from readroom.service import Service
+from readroom.web.oauth.clients import UNSAFE_REDIRECT, Client, is_safe_redirect
 from readroom.web.oauth.resources import WRONG_RESOURCE, is_this_server
 from readroom.web.oauth.threads import in_thread
 
 _CONSENT_SECONDS = 900
-_REQUEST_CHARACTERS = 6000  # It travels in a URL, and nginx refuses a request line over 8 KB.
-_UNSAFE_SCHEMES = ("javascript", "data", "vbscript", "file", "blob", "about")
-
-
-def _is_local(url: AnyUrl) -> bool:
-    return url.scheme == "http" and (url.host or "").strip("[]") in LOOPBACK_NAMES
-
-
-def _is_safe_redirect(url: AnyUrl) -> bool:
-    """https, a port on the person's own machine, or an app's own scheme."""
-    return (
-        url.scheme not in _UNSAFE_SCHEMES
-        and (url.scheme != "http" or _is_local(url))
-        and not (url.fragment or url.username or url.password)
-    )
-
-
-def _without_port(url: AnyUrl) -> tuple[str | None, ...]:
-    return url.scheme, url.username, url.password, url.host, url.path, url.query, url.fragment
-
-
-class _Client(OAuthClientInformationFull):
-    def validate_scope(self, requested_scope: str | None) -> list[str] | None:
-        """Rights come from the person, not from scopes, so a client that asks for some by habit is not turned away."""
-        return requested_scope.split() if requested_scope else None
-
-    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
-        """A desktop client listens on whichever port is free (RFC 8252, section 7.3)."""
-        registered = [_without_port(url) for url in self.redirect_uris or () if _is_local(url)]
-        if redirect_uri and _without_port(redirect_uri) in registered:
-            return redirect_uri
-        return super().validate_redirect_uri(redirect_uri)
+_REQUEST_CHARACTERS = 9000  # It travels in a URL, which must fit a proxy's buffers.
 
 
 class Pending(NamedTuple):
@@ -82,10 +50,11 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         self._writable = service.settings.writable
         self._gate = gate
         self._public_url = public_url
+        self.consent_url = f"{public_url}/consent"
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
-        if not all(map(_is_safe_redirect, client_info.redirect_uris or ())):
-            raise RegistrationError("invalid_redirect_uri", "Use https, http on localhost, or an app's own scheme.")
+        if not all(map(is_safe_redirect, client_info.redirect_uris or ())):
+            raise RegistrationError("invalid_redirect_uri", UNSAFE_REDIRECT)
         stored = client_info.model_dump(mode="json", exclude_none=True)
         if client_info.client_secret:
             # The SDK compares secrets in the clear, so this one is derived when needed rather than stored.
@@ -100,7 +69,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         stored = await in_thread(self._grants.registration, client_id)
         if stored and "client_secret" in stored:
             stored["client_secret"] = self._signer.sign("client", client_id)
-        return _Client.model_validate(stored) if stored else None
+        return Client.model_validate(stored) if stored else None
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         """The request travels in the consent page's URL, signed, so that strangers cannot fill the database."""
@@ -112,7 +81,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         request = base64.urlsafe_b64encode(json.dumps(pending).encode()).decode()
         if len(request) > _REQUEST_CHARACTERS:
             raise AuthorizeError("invalid_request", "The request is too long.")
-        return f"{self._public_url}/consent?" + urlencode(
+        return f"{self.consent_url}?" + urlencode(
             {"request": f"{request}.{self._signer.sign('consent form', request)}"}
         )
 
@@ -151,11 +120,16 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         grant = await self._grant(token, grants.ACCESS)
         return AccessToken(token=token, **self._fields(grant)) if grant else None
 
+    def _successors(self, secret: str) -> Issued:
+        """They have the form of every other token, by which masking and the settings know one."""
+        signatures = (bytes.fromhex(self._signer.sign(kind, secret)) for kind in (grants.ACCESS, grants.REFRESH))
+        return Issued(*("rr_" + base64.urlsafe_b64encode(signature).decode().rstrip("=") for signature in signatures))
+
     async def _exchange(self, secret: str) -> OAuthToken:
-        issued = await in_thread(self._grants.exchange, secret)
+        issued = await in_thread(self._grants.exchange, secret, self._successors)
         if issued is None:
             raise TokenError("invalid_grant", "It has already been used.")
-        return OAuthToken(access_token=issued[0], refresh_token=issued[1], expires_in=grants.LIFETIMES[grants.ACCESS])
+        return OAuthToken(**issued._asdict(), expires_in=grants.LIFETIMES[grants.ACCESS])
 
     async def exchange_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: AuthorizationCode
