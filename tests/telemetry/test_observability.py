@@ -14,7 +14,7 @@ def test_one_log_line_for_each_call_with_no_token_or_content(root, serve):
     writer.refusal("read_file", path='x"\n{"who":"forged"}')
     writer.refusal("edit_file", path="a.txt", edits=[{"old_text": "private word!", "new_text": "private"}])
     writer.call("search_text", pattern="private")
-    writer.refusal("private_tool")
+    assert writer.rpc("tools/call", name="private_tool")["error"]
     server.owner.file("GET", "a.txt")
     server.client("private-wrong-token").file("GET", "a.txt")
     calls = [event for event in server.events if "tool" in event]

@@ -1,5 +1,7 @@
 import base64
 
+import pytest
+
 from tests.support.documents import pdf
 from tests.support.server import write_tree
 
@@ -34,12 +36,28 @@ def test_resources_keep_the_tools_limits(server, owner):
     write_tree(
         server.root, {"long.txt": "line\n" * 9000, "a.bin": bytes(9), "big.bin": bytes(2**21), "a.pdf": pdf([["hi"]])}
     )
-    page, note = read(owner, "file:///long.txt")["result"]["contents"]
-    assert page["text"] == "line\n" * 6400
-    assert 'next={"offset":6401' in note["text"]
+    (page,) = read(owner, "file:///long.txt")["result"]["contents"]
+    text, note = page["text"].rsplit("\n", 1)
+    assert text == "line\n" * 6400
+    assert note.startswith("[not the whole file; lines 1-6400 of 9000") and 'next={"offset":6401' in note
     assert base64.b64decode(read(owner, "file:///a.bin")["result"]["contents"][0]["blob"]) == bytes(9)
     assert "too large for a resource" in read(owner, "file:///big.bin")["error"]["message"]
     assert read(owner, "file:///a.pdf")["result"]["contents"][0]["text"] == "[page 1]\nhi\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.json", '{"token": "ghp_' + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3xRu" + '"}', "1 secret value masked"),
+        ("a.txt", "Grüße aus Köln\n".encode("cp1252"), "is a guess"),
+    ],
+)
+def test_a_resource_says_where_it_is_not_what_the_file_says(server, owner, name, content, said):
+    write_tree(server.root, {name: content})
+    (item,) = read(owner, f"file:///{name}")["result"]["contents"]
+    result = owner.call("read_file", path=name)
+    assert item["text"] == f"{result.text.rstrip()}\n\n{result.note}"
+    assert said in result.note and item["mimeType"] == "text/plain"
 
 
 def test_a_missing_resource(owner):

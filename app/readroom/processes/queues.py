@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import itertools
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -15,6 +16,7 @@ from readroom.processes.event_loop import NeedsThread, attempt_on_loop
 
 T = TypeVar("T")
 HangUp = Callable[[], Awaitable[object]]
+Progress = Callable[[int], Awaitable[None]]  # Is told how many seconds a call has taken so far.
 
 _abandoned: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("abandoned", default=None)
 
@@ -71,11 +73,24 @@ class _Threads:
                 del self._calls[who], self._turns[who]
 
 
+async def _tick(progress: Progress) -> None:
+    for seconds in itertools.count(1):
+        await asyncio.sleep(1)
+        await progress(seconds)
+
+
 class Queues:
     def __init__(self) -> None:
         self._queues = {queue: _Threads(queue) for queue in _SIZES}
 
-    async def run(self, queue: Queue, who: str, call: Callable[[], T], hang_up: HangUp | None = None) -> T:
+    async def run(
+        self,
+        queue: Queue,
+        who: str,
+        call: Callable[[], T],
+        hang_up: HangUp | None = None,
+        progress: Progress | None = None,
+    ) -> T:
         """Run `call`. When `hang_up` returns or the task is cancelled, `check_wanted` stops it."""
         if queue is Queue.BRIEF_READ:
             try:
@@ -87,6 +102,7 @@ class Queues:
         watcher = asyncio.ensure_future(hang_up()) if hang_up else None
         if watcher:
             watcher.add_done_callback(lambda _: abandoned.set())
+        ticker = asyncio.ensure_future(_tick(progress)) if progress else None
         try:
             return await self._queues[queue].run(who, call)
         finally:
@@ -94,3 +110,5 @@ class Queues:
             _abandoned.reset(token)
             if watcher:
                 watcher.cancel()
+            if ticker:
+                ticker.cancel()

@@ -1,6 +1,7 @@
 """The workspace as MCP resources, under the same policy and limits as the tools."""
 
 import base64
+import zlib
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ from readroom.tools.read_notes import reading_notes
 from readroom.tools.replies import note_text, resource_uri
 from readroom.units import size_text
 from readroom.workspace.read import raw, reader
+from readroom.workspace.read.reader import Reading
 from readroom.workspace.read.selection import Selection
 from readroom.workspace.tree import lister
 from readroom.workspace.tree.listing import ListQuery
@@ -27,8 +29,16 @@ _PAGE = 200
 _COMPLETIONS = 100
 
 
+def _cursor_at(position: str) -> str:
+    """With a checksum, since any text at all would pass for a listing's position."""
+    return f"{zlib.crc32(position.encode(errors='replace')):08x}:{position}"
+
+
 def list_resources(call: Call, cursor: str | None) -> dict[str, Any]:
-    listing = lister.list_files(call.workspace, ListQuery(cursor=cursor, files_only=True, most_rows=_PAGE))
+    position = (cursor or "").partition(":")[2]
+    if cursor and cursor != _cursor_at(position):
+        raise Refusal("The cursor is not one that this list gave. Pass nextCursor unchanged, or leave it out.")
+    listing = lister.list_files(call.workspace, ListQuery(cursor=position, files_only=True, most_rows=_PAGE))
     resources = [
         {
             "uri": resource_uri(row.path),
@@ -39,7 +49,7 @@ def list_resources(call: Call, cursor: str | None) -> dict[str, Any]:
         for row in listing.rows
     ]
     present = [{key: value for key, value in resource.items() if value is not None} for resource in resources]
-    return {"resources": present, **({"nextCursor": listing.cursor} if listing.cursor else {})}
+    return {"resources": present, **({"nextCursor": _cursor_at(listing.cursor)} if listing.cursor else {})}
 
 
 def path_of(uri: str) -> str:
@@ -55,11 +65,21 @@ def read_resource(call: Call, uri: str) -> dict[str, Any]:
     except Binary:
         return {"contents": [_blob(call, uri, path)]}
     mime_type = "text/markdown" if found.document else media_types.mime_type(path) or "text/plain"
-    contents = [{"uri": uri, "mimeType": mime_type, "text": found.page.text}]
+    text = found.page.text
+    if note := _note(found):
+        # In the same item, because VS Code shows only the first. With it, the text is no longer valid JSON or CSV.
+        text = text.removesuffix("\n") + "\n\n" + note
+        mime_type = mime_type if mime_type == "text/markdown" else "text/plain"
+    return {"contents": [{"uri": uri, "mimeType": mime_type, "text": text}]}
+
+
+def _note(found: Reading) -> str:
+    """Empty if the text is all that the file says."""
     if following := following_arguments(found, had_column=True):
-        note = note_text([*reading_notes(found), "go on with the read_file tool"], following)
-        contents.append({"uri": uri, "mimeType": "text/plain", "text": note})
-    return {"contents": contents}
+        return note_text(["not the whole file", *reading_notes(found), "go on with the read_file tool"], following)
+    has_scans = found.document and (found.document.scanned_pages or found.document.recognized_pages)
+    may_be_misread = found.encoding.is_guess or (not found.document and "\ufffd" in found.page.text)
+    return note_text(reading_notes(found)) if found.masks or found.left_out or has_scans or may_be_misread else ""
 
 
 def _blob(call: Call, uri: str, path: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ import pytest
 from mcp.server.lowlevel import Server
 from mcp_types.methods import serialize_server_result
 
+from readroom.web.mcp.batches import BATCH_MESSAGES
 from readroom.web.mcp.reuse import ReusedTransports
 from tests.support.server import write_tree
 
@@ -93,3 +94,50 @@ def test_callers_who_use_one_id_get_their_own_answers_while_others_hang_up_or_ca
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(work, "xyzxyz"))
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_an_unknown_tool_and_a_bad_cursor_are_invalid_params(owner, revision):
+    lists = ["tools/list", "resources/list", "resources/templates/list"]
+    for method, params in [("tools/call", {"name": "absent"}), *((name, {"cursor": "wrong"}) for name in lists)]:
+        assert post(owner, revision, method, params, id=1).json()["error"]["code"] == -32602, method
+    listing = {"name": "list_files", "arguments": {"cursor": "1:wrong"}}
+    assert post(owner, revision, "tools/call", listing, id=1).json()["result"]["isError"]
+
+
+def rpc(method, **more):
+    return {"jsonrpc": "2.0", "method": method, **more}
+
+
+def test_a_batch_is_answered_in_order(server, owner):
+    calls = [("write_file", {"path": "a.txt", "content": "é"}), ("read_file", {"path": "a.txt"})]
+    write, read = (rpc("tools/call", id=name, params={"name": name, "arguments": given}) for name, given in calls)
+    notification = rpc("notifications/initialized")
+    answers = owner.http.post("/mcp", json=[write, notification, 7, read, rpc("absent", id=3)]).json()
+    assert [answer["id"] for answer in answers] == ["write_file", None, "read_file", 3]
+    assert answers[2]["result"]["content"][0]["text"] == "é"
+    assert [answers[index]["error"]["code"] for index in (1, 3)] == [-32600, -32601]
+    assert owner.http.post("/mcp", json=[notification]).status_code == 202
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_only_one_revision_has_batches(owner, revision):
+    batch = [rpc("ping", id=number) for number in range(BATCH_MESSAGES)]
+    answer = owner.http.post("/mcp", json=batch, headers={"MCP-Protocol-Version": revision})
+    assert answer.status_code == (200 if revision == "2025-03-26" else 400)
+
+
+def test_a_bad_batch_is_refused_whole(server, owner):
+    write = rpc("tools/call", id=1, params={"name": "write_file", "arguments": {"path": "a.txt", "content": ""}})
+    for batch in ([], [write] * (BATCH_MESSAGES + 1), [write, rpc("initialize", id=2)]):
+        assert owner.http.post("/mcp", json=batch).json()["error"]["code"] == -32600
+    for kind, body, status in [("text/plain", json.dumps([write]), 400), ("application/json", "[{", 400)]:
+        assert owner.http.post("/mcp", content=body, headers={"Content-Type": kind}).status_code == status
+    assert list(server.root.iterdir()) == []
+
+
+def test_head_ignores_range(server, owner):
+    write_tree(server.root, {"a.txt": "0123456789"})
+    for wanted in ("bytes=2-3", "bytes=50-"):
+        answer = owner.file("HEAD", "a.txt", headers={"Range": wanted})
+        assert (answer.status_code, answer.headers["content-length"]) == (200, "10")

@@ -1,6 +1,5 @@
 """The SDK's two HTTP transports."""
 
-import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator
@@ -24,6 +23,8 @@ from readroom.access.gate import Gate
 from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
 from readroom.tools.mcp_server import PEER, Peer
+from readroom.web.mcp.answers import Answer
+from readroom.web.mcp.batches import Batches
 from readroom.web.mcp.reuse import ReusedTransports, revision_of
 from readroom.web.requests import CALLER, base_url, header, hung_up, refused
 
@@ -33,13 +34,6 @@ MCP_PATHS = frozenset([*_STREAMABLE_PATHS, "/sse", *_MESSAGE_PATHS])
 _RECHECK_SECONDS = 0.5
 
 
-async def _send_together(send: Send, message: Message) -> None:
-    """The last of the stages that `call_tool_directly` explains."""
-    if message["type"] == "http.response.start":
-        await asyncio.sleep(0)
-    await send(message)
-
-
 class StreamableHttp:
     def __init__(self, server: Server[Any], settings: Settings) -> None:
         # The SDK's Host check is left off: no request is trusted for where it comes from, and Origins checks Origin.
@@ -47,7 +41,7 @@ class StreamableHttp:
             server, json_response=True, stateless=True, max_request_body_size=limits.BODY_BYTES
         )
         self._reused = ReusedTransports(server)
-        self._older = RequestBodyLimitMiddleware(self._reused, limits.BODY_BYTES)
+        self._older = RequestBodyLimitMiddleware(Batches(self._reused), limits.BODY_BYTES)
         self.routes = [Route(path, self) for path in _STREAMABLE_PATHS]
         self._settings = settings
 
@@ -58,11 +52,12 @@ class StreamableHttp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         own_url = partial(base_url, self._settings, scope)
-        scope[PEER] = Peer(scope[CALLER], own_url, partial(hung_up, receive), stateless=True)
+        answer = Answer(scope, send)
+        scope[PEER] = Peer(scope[CALLER], own_url, partial(hung_up, receive), stateless=True, notify=answer.notify)
         if header(scope, b"accept") is None:  # That means anything is accepted, but the SDK would answer 406.
             scope["headers"].append((b"accept", b"*/*"))
         older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
-        await (self._older if older else self._manager.asgi_app)(scope, receive, partial(_send_together, send))
+        await (self._older if older else self._manager.asgi_app)(scope, receive, answer.send)
 
 
 class Sse:
