@@ -10,7 +10,9 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from readroom import limits
 from readroom.cli.clients import snippets
+from readroom.tools.catalog import TOOLS
 from tests.support.programs import program
 from tests.support.server import OWNER_TOKEN, environment, run_cli, write_tree
 
@@ -119,3 +121,16 @@ def test_a_clients_token_left_in_the_shell_does_not_become_the_owners(root, tmp_
 def test_the_manual_shows_what_the_command_prints():
     manual = (Path(__file__).parents[2] / "docs/clients.md").read_text()
     assert [name for name, snippet in snippets("http://127.0.0.1:8000").items() if snippet.text not in manual] == []
+
+
+def test_codex_is_allowed_the_largest_result_even_below_other_settings():
+    settings = tomllib.loads('model = "a"\n[mcp_servers.other]\nurl = "b"\n' + snippets("")["codex"].text)
+    allowed = settings["mcp_servers"]["readroom"]["tools"]
+    assert all(tool["output_token_limit"] * 4 > limits.MAX_RESULT_BYTES for tool in allowed.values())
+    assert {"read_file", "read_multiple_files", "list_files", "search_text"} <= set(allowed) & set(TOOLS)
+
+
+@pytest.mark.parametrize(("size", "is_taken"), [("3999", False), ("4000", True), ("150000", True), ("1MB", False)])
+def test_the_result_size_has_bounds(tmp_path, size, is_taken):
+    done = run_cli("serve", tmp_path / "absent", "--state-dir", tmp_path / "state", "--result-size", size)
+    assert ("absent" if is_taken else "from 4000 to 150000") in done.stderr

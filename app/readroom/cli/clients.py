@@ -5,6 +5,22 @@ import shlex
 from typing import NamedTuple
 
 VARIABLE = "READROOM_TOKEN"
+_CODEX_TOKENS = 50_000  # It counts four bytes as a token, so this holds the largest result.
+_LONG_RESULTS = (
+    "read_file",
+    "read_multiple_files",
+    "list_files",
+    "search_text",
+    "find_passages",
+    "query_table",
+    "get_outline",
+    "get_history",
+    "edit_file",
+    "edit_sheet",
+    "replace_text",
+    "apply_patch",
+    "undo_change",
+)
 
 
 class Snippet(NamedTuple):
@@ -15,6 +31,12 @@ class Snippet(NamedTuple):
 
 def _json(value: object) -> str:
     return json.dumps(value, indent=2)
+
+
+def _codex(url: str) -> str:
+    """Codex's own limit can be 12 KB, and cuts off the note. Its one setting for all tools cannot be appended."""
+    lines = ["[mcp_servers.readroom]", f"url = {json.dumps(url)}", f'bearer_token_env_var = "{VARIABLE}"']
+    return "\n".join(lines + [f"tools.{tool}.output_token_limit = {_CODEX_TOKENS}" for tool in _LONG_RESULTS])
 
 
 def snippets(base_url: str) -> dict[str, Snippet]:
@@ -63,7 +85,7 @@ def snippets(base_url: str) -> dict[str, Snippet]:
         "codex": Snippet(
             "Codex",
             f"Add to ~/.codex/config.toml, and set {VARIABLE} in your shell.",
-            f'[mcp_servers.readroom]\nurl = {json.dumps(url)}\nbearer_token_env_var = "{VARIABLE}"',
+            _codex(url),
         ),
         "gemini": Snippet(
             "Gemini CLI",
