@@ -159,6 +159,8 @@ def test_an_indent_starts_a_paragraph():
         ("self-", "evident", "self-evident"),
         ("Anglo-", "Saxon", "Anglo-Saxon"),
         ("state-of-", "the-art", "state-of-the-art"),
+        ("day-to-", "day", "day-to-day"),
+        ("--check-", "out", "--check-out"),
         ("pages 10-", "12", "pages 10-12"),
         ("NATO-", "EU", "NATO-EU"),
         ("qz_a-", "bq", "qz_a-bq"),
@@ -196,6 +198,11 @@ def test_a_dropped_capital_belongs_to_its_word():
     )
 
 
+def test_letters_that_are_spaced_out_make_a_word():
+    drawing = "".join(put(60 + 11 * index, 700, letter) for index, letter in enumerate("BASE"))
+    assert read(drawing + put(60, 600, LEFT[:40])).startswith("BASE\n")
+
+
 def test_accents_that_are_drawn_apart():
     assert read("BT /F 11 Tf 60 700 Td [(caf) -110 (\\264) 445 (e l`a)] TJ ET") == "café l`a"
 
@@ -212,6 +219,10 @@ def test_chinese_that_is_written_downwards():
     text = "春眠不觉晓处处闻啼鸟"
     drawing = "".join(glyphs(300 - 16 * (n // 5), 700 - 12 * (n % 5), [n + 1], 12) for n in range(10))
     assert read(drawing, meanings=text) == text
+
+
+def test_an_emoji_in_hebrew():
+    assert read(glyphs(60, 700, [3, 2, 1]), meanings=["א", "😀", "ב"]) == "א😀ב"
 
 
 def test_a_table_from_right_to_left():

@@ -43,6 +43,10 @@ HTML = f"""<!doctype html><meta charset="utf-8"><body style="font: 10pt 'DejaVu 
 <p>{"<p>".join(PARAGRAPHS)}<p dir="rtl">{'<p dir="rtl">'.join(RIGHT_TO_LEFT)}
 <p dir="ltr">Use 10<sup>6</sup> litres of H<sub>2</sub>O in <s>thirty</s> <u>ninety</u> days.
 <p>Anna Lee<br>12 Harbour Street<br>Oslo</p><ul><li>{"<li>".join(ITEMS)}</ul><pre>{CODE}</pre>"""
+# LibreOffice takes no styles of these kinds from HTML.
+STRETCHED = "The committee considered extraordinarily complicated arrangements which characterise telecommunications."
+STYLED = f"""<body style="font: 10pt 'DejaVu Sans'"><p style="width: 17em; text-align: justify">{STRETCHED}</p>
+<table><tr><th>Name<th>Debit<th>Credit<tr><td>Rent<td>500<td><tr><td>Refund<td><td>70<tr><td>Power<td>1<td></table>"""
 
 
 @pytest.fixture(scope="module", params=["LibreOffice", "Chromium"])
@@ -51,13 +55,21 @@ def printed(request, tmp_path_factory):
     if request.param == "LibreOffice":
         (folder / "a.html").write_text(HTML)
         return saved_by_libreoffice(folder / "a.html", "pdf", folder)
+    (folder / "a.pdf").write_bytes(printed_by_chromium(HTML))
+    return folder / "a.pdf"
+
+
+def printed_by_chromium(html):
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
-        page = browser.new_page()
-        page.set_content(HTML)
-        page.pdf(path=folder / "a.pdf")
-    return folder / "a.pdf"
+        page = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"]).new_page()
+        page.set_content(html)
+        return page.pdf()
+
+
+def test_wide_spaces_are_not_gutters_and_narrow_gutters_are_not_spaces():
+    table = markup.table([["Name", "Debit", "Credit"], ["Rent", "500", ""], ["Refund", "", "70"], ["Power", "1", ""]])
+    assert pdf.convert(printed_by_chromium(STYLED)).text == f"[page 1]\n{STRETCHED}\n\n{table}\n\n"
 
 
 def test_it_reads_as_its_source(printed):

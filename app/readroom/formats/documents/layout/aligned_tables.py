@@ -12,6 +12,7 @@ from readroom.formats.documents.layout.paragraphs import cell_text, is_full
 from readroom.formats.documents.layout.reading_order import reads_as_prose
 from readroom.formats.documents.layout.right_to_left import reads_right_to_left
 from readroom.formats.documents.layout.tall_cells import unfolded
+from readroom.formats.documents.layout.tight_cells import parted
 
 Row = list[Phrase]
 Cells = list[list[Phrase]]  # The lines of each cell of one row.
@@ -82,7 +83,7 @@ class TableFinder:
 
     def split(self, phrases: list[Phrase]) -> tuple[list[Block], list[Phrase]]:
         """The tables among the phrases, and the lines that are left."""
-        rows = rows_of(phrases)
+        rows = parted(rows_of(phrases))
         tables: list[Block] = []
         lines: list[Phrase] = []
         start = 0
@@ -125,7 +126,8 @@ def _table_end(rows: list[Row], start: int) -> int:
             if index == end and _ends_table(row[0], above, columns, gap):
                 end = index + 1
             continue
-        if index > end and gap > _CLOSE_ROWS and any(not columns.under(phrase) for phrase in row):
+        added = sum(not columns.under(phrase) for phrase in row)
+        if gap > _CLOSE_ROWS and added and (index > end or len(row) > len(columns.lefts) + 1):
             break
         end = index + 1
         if misfits and len(row) > len(columns.lefts):
@@ -161,12 +163,20 @@ def _is_table(rows: list[Row], columns: _Columns) -> bool:
     divided = [row for row in rows if len(row) > 1]
     gaps = [(after.left - before.right) / after.size for row in divided for before, after in itertools.pairwise(row)]
     misfits = sum(map(columns.misfits, divided)) / sum(map(len, divided))
-    if len(columns.lefts) < 2 or min(gaps) < -1:
+    if len(columns.lefts) < 2 or min(gaps) < -1 or _is_justified_text(rows):
         return False
     if statistics.median(gaps) > _CLEAR_GUTTER:
         return misfits < 0.35
     has_figures = any(FIGURE.fullmatch(phrase.text) for row in divided for phrase in row[1:])
     return misfits < 0.15 and (has_figures or len(divided) >= max(3, len(rows) / 3))
+
+
+def _is_justified_text(rows: list[Row]) -> bool:
+    """Two lines of which one starts in mid-sentence, and whose gaps are nowhere in line."""
+    if len(rows) != 2 or len(rows[0]) == len(rows[1]) or any(FIGURE.fullmatch(cell.text) for cell in rows[1]):
+        return False
+    edges = [abs(a.left - b.left) for a in rows[0][1:] for b in rows[1][1:]]
+    return min(edges) > 0.1 * rows[0][0].size and any(row[0].text[0].islower() for row in rows)
 
 
 def _is_text_in_columns(grid: list[Cells]) -> bool:

@@ -55,7 +55,7 @@ def _verdict(found: re.Match[str], vocabulary: set[str]) -> str | None:
     if not head or not tail or (tail[0].isupper() and not (head + tail).isupper()):
         return kept
     head, tail = head.lower(), tail.lower()
-    if f"{head}-{tail}" in vocabulary or "@" in before + after or "://" in before:
+    if f"{head}-{tail}" in vocabulary or "@" in before + after or "://" in before or before[0] == "-":
         return kept
     if head + tail in vocabulary:
         return ""
@@ -65,7 +65,8 @@ def _verdict(found: re.Match[str], vocabulary: set[str]) -> str | None:
         return kept
     english = _english()
     both_are_words = all(part in english or (len(part) > 3 and part in vocabulary) for part in (head, tail))
-    if both_are_words and (head in _PREFIXES or head + tail not in english) and not _ENDINGS.fullmatch(tail):
+    is_compound = head in _PREFIXES or head + tail not in english or "-" in before  # The last as in "day-to-day".
+    if both_are_words and is_compound and not _ENDINGS.fullmatch(tail):
         return kept
     if _ENDINGS.fullmatch(tail) or (head + tail in english and not both_are_words):
         return ""

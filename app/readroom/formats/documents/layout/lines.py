@@ -21,6 +21,7 @@ FIGURE = re.compile(r"[^\w]*\d[\d\W]*(?:[A-Za-z]{1,3}\W*\d*)?")  # An amount or 
 
 _NARROWEST_SPACE = 0.2  # In ems, like the distances below.
 _RAISED, _LOWERED = 0.15, 0.07
+_TOLERANCE = 0.25
 _LONGEST_SCRIPT = 12
 _MOST_SPACES = 200
 
@@ -90,7 +91,35 @@ def phrases_of(words: Iterable[Word]) -> list[Phrase]:
             groups.append([word])
             anchor = word
         previous = word
-    return [phrase_of(group) for group in groups]
+    return _with_stretched_lines_joined([phrase_of(group) for group in groups])
+
+
+def _with_stretched_lines_joined(phrases: list[Phrase]) -> list[Phrase]:
+    """In a narrow justified column, the spaces of a line can be as wide as those of a table."""
+    lines: list[list[Phrase]] = []
+    for phrase in phrases:
+        if lines and phrase.baseline == lines[-1][-1].baseline and phrase.left > lines[-1][-1].right:
+            lines[-1].append(phrase)
+        else:
+            lines.append([phrase])
+    for index, line in enumerate(lines):
+        if len(line) > 1 and all(len(phrase.words) == 1 for phrase in line):
+            neighbours = lines[max(0, index - 1) : index] + lines[index + 1 : index + 2]
+            flush = any(len(other) == 1 and _is_flush(line, other[0]) for other in neighbours)
+            lowercase = sum(phrase.text[0].islower() for phrase in line)
+            if lowercase >= (1 if flush else max(4, len(line) / 2)) and _is_evenly_spaced(line):
+                lines[index] = [joined(line)]
+    return list(itertools.chain.from_iterable(lines))
+
+
+def _is_evenly_spaced(line: list[Phrase]) -> bool:
+    gaps = [after.left - before.right for before, after in itertools.pairwise(line)]
+    return max(gaps) - min(gaps) < _TOLERANCE * line[0].size
+
+
+def _is_flush(line: list[Phrase], neighbour: Phrase) -> bool:
+    offset = max(abs(line[0].left - neighbour.left), abs(line[-1].right - neighbour.right))
+    return offset < _TOLERANCE * neighbour.size and abs(line[0].baseline - neighbour.baseline) < 2.5 * neighbour.size
 
 
 def _continues(anchor: Word, previous: Word, word: Word) -> bool:
@@ -118,11 +147,13 @@ def _touching_joined(row: list[Phrase]) -> list[Phrase]:
     groups = [[row[0]]]
     for before, phrase in itertools.pairwise(row):
         gap = (phrase.left - before.right) / phrase.size
-        if -0.3 < gap < 0.3 or (before.text in BULLETS and 0 < gap < 4):
+        if -0.3 < gap < _NARROWEST_SPACE or (before.text in BULLETS and 0 < gap < 4):
             groups[-1].append(phrase)
         else:
             groups.append([phrase])
     if len(groups) == 2 and is_list_mark(row[0].text) and 0 < row[1].left - row[0].right < 3 * row[1].size:
+        return [joined(row)]
+    if len(groups) == 2 and groups[0][-1].text.replace(" ", "").endswith("....."):  # A line of a table of contents.
         return [joined(row)]
     return [joined(group) for group in groups]
 

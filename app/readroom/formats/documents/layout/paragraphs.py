@@ -1,5 +1,6 @@
 """Lines into blocks, in which the lines that only wrapped are joined again."""
 
+import bisect
 import itertools
 import re
 import statistics
@@ -21,11 +22,14 @@ _HANGUL = re.compile("[가-힣]{2}")
 # In ems.
 _USUAL_PITCH, _WIDEST_PITCH = 1.75, 2.7
 _NARROWEST_COLUMN = 11
+
 _OPEN_BLOCKS = 12
+_BASELINE = attrgetter("baseline")
 
 
 def text_blocks(lines: list[Phrase], page_width: float) -> list[Block]:
     blocks = []
+    lines = sorted(lines, key=_BASELINE)
     for stack in _stacks(lines):
         left, top, right, bottom = bounds(stack)
         margin = _margin(stack, lines, right)
@@ -61,7 +65,6 @@ def page_text(blocks: list[Block]) -> str:
 
 def _stacks(lines: list[Phrase]) -> list[list[Phrase]]:
     """Lines of one size that stand close under each other."""
-    lines = sorted(lines, key=attrgetter("baseline"))
     # Lines that begin in mid-sentence show the spacing within a paragraph, which may be double.
     pitches = [
         pitch
@@ -102,8 +105,8 @@ def _margin(stack: list[Phrase], lines: list[Phrase], right: float) -> float:
     first = stack[0]
     if not 1 < len(stack) < 8:
         return right
-    near = (line for line in lines if abs(line.left - first.left) < 3 * first.size)
-    return max(line.right for line in near if abs(line.baseline - first.baseline) < 12 * first.size)
+    start, end = (bisect.bisect(lines, first.baseline + ems * first.size, key=_BASELINE) for ems in (-12, 12))
+    return max([right, *(line.right for line in lines[start:end] if abs(line.left - first.left) < 3 * first.size)])
 
 
 def _paragraphs(stack: list[Phrase], margin: float, page_width: float) -> list[str]:
@@ -119,6 +122,7 @@ def _paragraphs(stack: list[Phrase], margin: float, page_width: float) -> list[s
     ]
     if _is_lowercase_list(stack, right - left):
         full = certain = [False] * len(pairs)
+    running = any(certain)
     justified = sum(right - line.right < 0.1 * line.size for line in stack if not _SENTENCE_END.search(line.text)) > 1
     wide = right - left > 0.55 * page_width
     # Korean wraps in mid-word too, and then only the lack of a space at the end tells so.
@@ -126,8 +130,9 @@ def _paragraphs(stack: list[Phrase], margin: float, page_width: float) -> list[s
 
     parts = [_indented(stack[0], left)]
     for (above, line), fills, goes_on in zip(pairs, full, certain, strict=True):
-        column = any(certain) or ((justified or wide) and is_full(above, line, margin - left, left))
-        likely = fills and column and above.width > _NARROWEST_COLUMN * above.size and not _starts_anew(above, line)
+        column = running or ((justified or wide) and is_full(above, line, margin - left, left))
+        long = above.width > _NARROWEST_COLUMN * above.size or (running and line.text[0].islower())
+        likely = fills and column and long and not _starts_anew(above, line)
         if line.monospaced and line.baseline - above.baseline > 1.6 * pitch:
             parts += ["\n\n", _indented(line, left)]
         elif (goes_on or likely or _is_broken(above.text)) and _may_join(above, line):
@@ -191,7 +196,8 @@ def _may_join(above: Phrase, line: Phrase) -> bool:
         return False
     if _STATEMENT.match(above.text) and _STATEMENT.match(line.text):
         return False
-    if any(after.left - before.right > 4 * above.size for before, after in itertools.pairwise(above.words)):
+    gaps = (after.left - before.right for before, after in itertools.pairwise(above.words))
+    if not line.text[0].islower() and max(gaps, default=0) > 4 * above.size:
         return False
     if above.monospaced and line.monospaced:  # Code, unless it reads like a typewritten letter.
         return above.text.count(" ") >= 6 and not _CODE.search(above.text) and not _CODE.search(line.text)
@@ -223,6 +229,7 @@ def cell_text(lines: list[Phrase], left: float, width: float) -> str:
     """The lines of a cell whose text may take this width."""
     parts = [line.text for line in lines[:1]]
     for above, line in itertools.pairwise(lines):
-        wraps = _is_broken(above.text) or line.text[0].islower() or is_full(above, line, width, left)
+        fills = abs(line.size - above.size) < 0.1 * above.size and is_full(above, line, width, left)
+        wraps = fills or _is_broken(above.text) or line.text[0].islower()
         parts += [joint(above.text, line.text) if wraps and _may_join(above, line) else "\n", line.text]
     return "".join(parts)

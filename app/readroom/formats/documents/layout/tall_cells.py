@@ -5,6 +5,7 @@ wherever the cell stands in its row.
 """
 
 import itertools
+import re
 
 from readroom.formats.documents.layout.boxes import Box, bounds
 from readroom.formats.documents.layout.lines import FIGURE, LIST_MARK, Phrase, is_list_mark
@@ -17,7 +18,9 @@ Record = list[Cell]
 _WIDEST_PITCH = 1.9
 _WIDEST_GAP = 3
 _WIDE_CELL = 14
+
 _MOST_LINES = 30
+_MID_SENTENCE = re.compile(r" [a-z]+\n|\n[a-zß-ÿа-я]")
 
 
 def folded(phrases: list[Phrase]) -> list[Phrase]:
@@ -118,7 +121,9 @@ def _fold(record: Record) -> list[Phrase]:
     phrases = []
     for cell in record:
         box = _box(cell)
-        text = cell_text(cell, box.left, box.width)
+        # Its widest line is only known to be full if the text shows that it wraps. An address does not.
+        wraps = any(_MID_SENTENCE.search(f"{above.text}\n{line.text}") for above, line in itertools.pairwise(cell))
+        text = cell_text(cell, box.left, box.width if wraps else max(box.width, _WIDE_CELL * cell[0].size))
         first, last = cell[0], cell[-1]
         words, code = first.words, all(line.monospaced for line in cell)
         phrases.append(

@@ -25,6 +25,8 @@ _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code|(?:cm|sf|ec)\w?tt|nimbusmon", re.I)
 _SYMBOL_FONT = re.compile(r"wingdings(?: ?[23])?|webdings|symbol", re.I)
 _NO_CHARACTER = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
+# pdfium reverses the halves of an emoji along with the right-to-left text around it.
+_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\udc00-\udfff][\ud800-\udbff]")
 _LINE_END_HYPHEN = "\x02"
 _MOST_SKEW = 0.06  # Of a quarter turn. The text layer of a scan follows its slant.
 _SAMPLES = 24
@@ -50,6 +52,7 @@ class Characters:
         except ValueError:
             codes = map(_unicode, itertools.repeat(self._handle), range(self._count))
             text = "".join(chr(code) if 0 <= code < 0x110000 else "\ufffd" for code in codes)
+        text = _SURROGATE_PAIR.sub(lambda pair: "".join(sorted(pair[0])), text)
         self.text = re.sub(_LINE_END_HYPHEN, self._hyphen, text)
         self._styles: dict[int | None, Style] = {}
         self._fonts: dict[int | None, tuple[bool, str]] = {}

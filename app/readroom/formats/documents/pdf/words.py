@@ -14,10 +14,11 @@ from readroom.formats.documents.pdf.spelling import ACCENTS, UNKNOWN, accented, 
 
 _LINE = re.compile(r"[^\r\n]+")
 _TOKEN = re.compile(r"[\S\x1c-\x1f\x85]+")
+_SPACED_LETTERS = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}\S(?!\S)")
 _ACCENT = re.compile(f"[{''.join(ACCENTS)}]")
 
 # In ems.
-_NARROWEST_GUTTER = 0.45
+_NARROWEST_GUTTER = 0.22
 _MONOSPACED_SPACE = 1.1
 
 
@@ -27,9 +28,11 @@ class WordReader:
     def __init__(self, characters: Characters, turns: int) -> None:
         self._characters, self._text, self._turns = characters, characters.text, turns
         self._lefts, self._tops, self._rights, self._bottoms = characters.edges(turns)
-        # A space that pdfium supposed has no height. Where the file has its own, a gap without one is no space.
+        # Where the file has spaces of its own, a gap without one is a gutter, or spacing between letters.
         spaces = [found.start() for found in re.finditer(" ", self._text)]
-        self._has_spaces = sum(self._tops[index] != self._bottoms[index] for index in spaces) > 0.4 * len(spaces)
+        self._has_spaces = sum(map(self._is_drawn, spaces)) > 0.4 * len(spaces)
+        if self._has_spaces:
+            self._text = _SPACED_LETTERS.sub(self._closed_up, self._text)
         self._turned: list[tuple[int, int]] = []
         self.words: list[Word] = []
         self.turned: list[Block] = []
@@ -49,6 +52,21 @@ class WordReader:
                 self.turned.append(Block(*bounds(drawn), text, len(self.words)))
         self._take_vertical_text()
         return self
+
+    def _is_drawn(self, index: int) -> bool:
+        """A space that pdfium only supposed has no height."""
+        return self._tops[index] != self._bottoms[index]
+
+    def _closed_up(self, letters: re.Match[str]) -> str:
+        """The text must keep its length, so a space without width takes the place of each supposed one."""
+        return "".join(
+            "\u200b" if character == " " and self._is_narrow_gap(index) else character
+            for index, character in enumerate(letters[0], letters.start())
+        )
+
+    def _is_narrow_gap(self, index: int) -> bool:
+        gap, height = self._lefts[index + 1] - self._rights[index - 1], self._bottoms[index - 1] - self._tops[index - 1]
+        return not self._is_drawn(index) and 0 < gap < 0.5 * height
 
     def _runs(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Cut a token where its size or baseline changes, or where it has a gap."""
@@ -105,7 +123,7 @@ class WordReader:
         spaced = self._text[end : end + 1] not in "\r\n" and self._text[end].isspace()
         if style.monospaced:
             widest_space = _MONOSPACED_SPACE
-        elif self._has_spaces and not (spaced and self._tops[end] != self._bottoms[end]):
+        elif self._has_spaces and not (spaced and self._is_drawn(end)) and not UNSPACED.match(text[-1]):
             widest_space = _NARROWEST_GUTTER
         else:
             widest_space = WIDEST_SPACE
