@@ -6,8 +6,12 @@ import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+import anyio
+import httpx2
 import psutil
 import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.documents import pdf
 from tests.support.server import READROOM, environment, wait_for, write_tree
@@ -81,6 +85,29 @@ def test_a_long_call_becomes_a_stream_of_progress_and_a_brief_one_stays_json(ser
         assert response.headers["content-type"] == "text/event-stream"
         assert [(params["progressToken"], params["progress"]) for params in told] == [(0, 1), (0, 2)]
         assert "second" in list(messages)[-1]["result"]["content"][0]["text"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_official_client_gets_the_progress_and_then_the_result(serve, mode):
+    server, told = serve(), []
+    server.owner.call("read_file", path="a.pdf")
+
+    async def call(freeze):
+        async def on_progress(progress, _total, _message):
+            told.append(progress)
+            freeze.close()
+
+        async with (
+            httpx2.AsyncClient(headers=server.owner.http.headers, trust_env=False, timeout=60) as http,
+            Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client,
+        ):
+            return await client.call_tool("read_file", {"path": "b.pdf"}, progress_callback=on_progress)
+
+    with contextlib.ExitStack() as freeze:
+        freeze.enter_context(frozen_children(server.process.pid))
+        assert "second" in anyio.run(call, freeze).content[0].text
+    assert told[0] == 1
 
 
 @pytest.mark.slow

@@ -190,7 +190,7 @@ def test_which_urls_may_be_client_ids():
     longest = "https://a.example/".ljust(DOCUMENT_URL_CHARACTERS, "x")
     for url in ("https://a.example/client.json", "https://a.example:8443/a/b?v=1", longest):
         check_url(url)
-    endings = ["", "/", "/a#b", "/a/../b", "/%2e/b", "/a b", "/a\n", "/é", "\\@b.example/a"]
+    endings = ["", "/", "/a#b", ":99999/a", "/a/../b", "/%2e/b", "/a b", "/a\n", "/é", "\\@b.example/a"]
     for url in [
         "http://a.example/a",
         "https://u:p@a.example/a",

@@ -63,7 +63,7 @@ class Fetcher:
                 return await self._fetch(httpx2.URL(url))
         except TimeoutError:
             raise Refusal(f"The client's document did not arrive within {FETCH_SECONDS} seconds. Try again.") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, OverflowError, UnicodeError):
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError):
             raise Refusal("The client's document could not be fetched over https. Try again later.") from None
 
     async def _fetch(self, url: httpx2.URL) -> tuple[bytes, str]:
