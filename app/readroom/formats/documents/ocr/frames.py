@@ -5,6 +5,7 @@ import io
 import struct
 import warnings
 from collections.abc import Iterator
+from typing import cast
 
 from PIL import Image, ImageOps, ImageStat
 
@@ -70,7 +71,7 @@ def grey(data: bytes, number: int) -> Image.Image:
 def _flattened(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # Converting would clip these to white.
         image = image.convert("F")
-        brightest = max(image.getextrema()[1], 1)  # type: ignore[type-var]  # One band gives numbers.
+        brightest = max(cast(float, image.getextrema()[1]), 1)
         return image.point(lambda value: value * (255 / brightest)).convert("L")
     if not image.has_transparency_data:
         return image.convert("L")
