@@ -113,7 +113,9 @@ def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
 
 def _used(connection: Connection, column: Column[str], names: list[str]) -> set[str]:
     needs_content = exists().where(changes.c.number == steps.c.number, changes.c.status.not_in([EXPIRING, EXPIRED]))
-    return set(connection.scalars(select(column).where(column.in_(names), needs_content).distinct()))
+    return set(
+        connection.scalars(select(column).where(column.is_not(None), column.in_(names), needs_content).distinct())
+    )
 
 
 def unused_digests(connection: Connection, names: list[str]) -> set[str]:

@@ -58,15 +58,21 @@ class Staging:
         self.contents: list[str] = []  # The digests that it added to the versions.
         self._root = root
         self._markers = markers
+        self._marker_path = f"{markers}/{self.id}"
+        # A used marker is kept for the next, because making a file is a tenth of what a small edit costs.
+        self._spare = f"{markers.parent}/spare-marker{OWN_MARK}"
         self._marker: int | None = None
         self._names: dict[str, list[str]] = {}  # By folder.
         self._first_folder: tuple[str, int] | None = None  # Held open, in case the host moves it during an upload.
         self._scratches: list[Name] = []
+        self._is_taken_over = False
 
     def _note(self, entries: list[str]) -> None:
         with using_state("record the change"):
             while self._marker is None:
-                self._marker = os.open(self._markers / self.id, NEW_FILE_FLAGS, 0o600)
+                with contextlib.suppress(FileNotFoundError):
+                    os.rename(self._spare, self._marker_path)
+                self._marker = os.open(self._marker_path, os.O_WRONLY | os.O_CREAT, 0o600)
                 fcntl.flock(self._marker, fcntl.LOCK_EX)
                 if not os.fstat(self._marker).st_nlink:  # It was taken for abandoned before it was locked.
                     os.close(self._marker)
@@ -118,7 +124,14 @@ class Staging:
             for scratch in self._scratches:
                 trees.remove(scratch)
             if self._marker is not None:
-                (self._markers / self.id).unlink()
+                self._drop_marker(self._marker)
+
+    def _drop_marker(self, marker: int) -> None:
+        if self._is_taken_over:
+            os.unlink(self._marker_path)
+        else:
+            os.ftruncate(marker, 0)
+            os.rename(self._marker_path, self._spare)
 
     def close(self) -> None:
         for descriptor in (self._marker, self._first_folder and self._first_folder[1]):
@@ -128,7 +141,8 @@ class Staging:
 
     def _take_over(self) -> None:
         """Raises if its process is alive."""
-        self._marker = os.open(self._markers / self.id, os.O_RDWR | os.O_CREAT, 0o600)
+        self._is_taken_over = True
+        self._marker = os.open(self._marker_path, os.O_RDWR | os.O_CREAT, 0o600)
         fcntl.flock(self._marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
         for entry in filter(None, os.fsdecode(b"".join(streams.chunks(self._marker))).split("\0")):
             if not entry.endswith("/"):

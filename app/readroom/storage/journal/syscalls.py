@@ -9,7 +9,7 @@ import re
 import signal
 import stat
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from readroom.policy.rules import OWN_MARK
@@ -83,14 +83,20 @@ def on_one_mount(first: int, second: int) -> bool:
     return os.fstat(first).st_dev == os.fstat(second).st_dev
 
 
-def mount_points() -> set[str]:
+def mount_points() -> frozenset[str]:
     """The host paths of mounted folders and files."""
     try:
-        lines = Path("/proc/self/mountinfo").read_bytes().splitlines()
+        with open("/proc/self/mountinfo", "rb", buffering=0) as file:
+            return _mounted_in(file.readall())
     except OSError:
-        return set()
+        return frozenset()
+
+
+@lru_cache(maxsize=1)
+def _mounted_in(table: bytes) -> frozenset[str]:
     escaped = re.compile(rb"\\([0-7]{3})")
-    return {os.fsdecode(escaped.sub(lambda code: bytes([int(code[1], 8)]), line.split(b" ")[4])) for line in lines}
+    paths = (line.split(b" ")[4] for line in table.splitlines())
+    return frozenset(os.fsdecode(escaped.sub(lambda code: bytes([int(code[1], 8)]), path)) for path in paths)
 
 
 @cache

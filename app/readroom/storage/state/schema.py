@@ -1,6 +1,6 @@
 """The tables of the state database. Changing one means a new FORMAT_VERSION and a tested migration."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
 FORMAT_VERSION = 2
 
@@ -44,7 +44,7 @@ changes = Table(
     Column("action", Text, nullable=False),
     Column("undoes", Text, index=True),
     Column("status", Text, nullable=False, index=True),
-    Column("kept_since", Double, index=True),  # On the clock of retention.py, which sets it.
+    Column("kept_since", Double),  # On the clock of retention.py, which sets it.
 )
 
 steps = Table(
@@ -60,11 +60,13 @@ steps = Table(
     Column("after_digest", Text, index=True),
     Column("in_place", Boolean, nullable=False),
     Column("manifest", LargeBinary),
-    Column("kept", Text, index=True),  # An entry of the folder of deleted things.
+    Column("kept", Text),  # An entry of the folder of deleted things.
     Column("kept_below", LargeBinary),  # A path within that entry.
     Column("staged", LargeBinary),
     Column("parked", LargeBinary),
 )
+# Partial, so that the steps which keep nothing cost no page of it.
+Index("ix_steps_kept", steps.c.kept, sqlite_where=steps.c.kept.is_not(None))
 
 oauth_clients = Table(
     "oauth_clients",
