@@ -31,6 +31,7 @@ from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache
 
 _HOUSEKEEPING_SECONDS = 15
+_RECOVERY_SECONDS = 5
 
 
 class Service:
@@ -72,7 +73,7 @@ class Service:
         self._maintainer = Maintainer(
             state.maintainer,
             [
-                Duty("recovery", self._shared.journal.recover, _HOUSEKEEPING_SECONDS),
+                Duty("recovery", self._shared.journal.recover, _RECOVERY_SECONDS),
                 Duty("pruning", self._retention.prune, self._retention.pause),
                 Duty("eviction", self._shared.converter.evict, _HOUSEKEEPING_SECONDS),
             ],

@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
+import pytest
 
 from tests.support.postgres import PASSWORD
 from tests.support.server import OWNER_TOKEN, Result, wait_for, write_tree
@@ -64,9 +65,10 @@ class Writers:
         history = "".join(page.text for page in self._site.owner.pages("get_history"))
         recorded = re.findall(r"\b[0-9a-f]{12}\b", history)
         assert len(recorded) == len(first) and set(self.acknowledged.values()) <= set(recorded)
-        assert sorted(path.name for path in (self._site.root / "pair").iterdir()) == ["a.txt", "b.txt"]
+        wait_for(lambda: sorted(path.name for path in (self._site.root / "pair").iterdir()) == ["a.txt", "b.txt"])
 
 
+@pytest.mark.slow
 def test_killing_a_replica_loses_no_acknowledged_change(own_site):
     with Writers(own_site).running() as writers:
         writers.wait_for_more(30)
@@ -77,6 +79,7 @@ def test_killing_a_replica_loses_no_acknowledged_change(own_site):
     assert set(writers.errors) <= {"no answer"} and len(writers.errors) < 10
 
 
+@pytest.mark.slow
 def test_a_database_crash_is_a_clear_error_and_loses_no_acknowledged_change(own_site, postgres):
     site = own_site
     person = site.client(site.replicas[0].cli("token", "add", "reader"))

@@ -199,6 +199,7 @@ def test_every_kind_of_change_is_rolled_back_from_its_last_moment(serve, root, s
     assert snapshot(root) == start
 
 
+@pytest.mark.slow
 def test_what_the_host_makes_in_the_place_of_a_half_deleted_file_stays_beside_it(serve, root, state, tmp_path):
     trigger = Trigger(tmp_path, "UPDATE changes SET status")
     server = serve("--writable", state=state, **trigger.variables)

@@ -69,6 +69,7 @@ def test_a_name_can_change_its_case(disk, start, tmp_path):
     assert snapshot(disk) == before
 
 
+@pytest.mark.slow
 def test_a_change_that_cannot_be_rolled_back_blocks_only_its_own_paths(disk, start, tmp_path):
     trigger = Trigger(tmp_path, "UPDATE changes SET status")
     server = start(**trigger.variables)

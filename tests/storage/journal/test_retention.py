@@ -124,6 +124,7 @@ def test_processes_with_other_settings_prune_by_the_servers(serve, root):
     assert undoable(reader.owner) == changes
 
 
+@pytest.mark.slow
 def test_of_two_running_servers_the_more_generous_decides(serve):
     reader = serve()
     wait_for(
@@ -177,6 +178,7 @@ def test_age_takes_the_content_that_no_later_change_shares(serve, root, request,
     assert (root / "a.txt").read_text() == "2" * KB
 
 
+@pytest.mark.slow
 def test_one_process_is_the_maintainer_and_another_takes_over(serve):
     def maintainer():
         return (first.state / "maintainer.readroom").read_text().split()[-1:]

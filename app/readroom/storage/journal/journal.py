@@ -133,6 +133,7 @@ class Journal:
                 failure.wait(self.root)
                 failures.append(failure)
             except Outdated as failure:
+                self._remove_abandoned()  # What a dead process left may be what is in the way.
                 failures.append(failure)
             except OSError as error:
                 if error.errno == errno.EXDEV and not by_copying:
@@ -191,6 +192,9 @@ class Journal:
             with self.locked() as connection:
                 for change in history.load(connection, changes.c.status == STUCK):
                     self._roll_back(connection, change)
+        self._remove_abandoned()
+
+    def _remove_abandoned(self) -> None:
         for staging in Staging.abandoned(self.root, self.markers):
             self._discard(staging)
 

@@ -52,6 +52,8 @@ def _lines_before_append(workspace: Workspace, path: str, shorter: State, longer
     """A large file is not counted when it is appended to, but now, if the appended bytes are still in their place."""
     if shorter.lines is not None:
         return shorter.lines
+    if "\n".encode(longer.codec or "ascii") != b"\n":
+        return None
     with contextlib.suppress(Refusal), workspace.open(path) as file:
         if streams.digest_of(streams.chunks(file.descriptor, shorter.size, longer.size)) == longer.digest:
             lines = 0
