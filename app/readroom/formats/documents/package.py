@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from readroom import limits
-from readroom.errors import TooLarge
+from readroom.errors import Refusal, TooLarge
 from readroom.formats.documents.document import damaged, encrypted
 from readroom.units import size_text
 
@@ -35,6 +35,7 @@ RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relations
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # ISO's "strict" files differ from the usual ones in their namespaces, and in nothing else that is read here.
 _STRICT_NAMESPACE = re.compile(rb'(xmlns(?::\w+)?=["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PARSER = etree.XMLParser(
     resolve_entities=False, collect_ids=False, no_network=True, remove_comments=True, remove_pis=True
 )
@@ -43,6 +44,16 @@ _PARSER = etree.XMLParser(
 def is_encrypted(data: bytes) -> bool:
     """Office wraps a package that has a password in the container of its older formats."""
     return data.startswith(OLE_SIGNATURE) and _ENCRYPTED_STREAM in data
+
+
+def check_storable(text: str, besides: str = "") -> None:
+    """Refuse characters that XML forbids, but for those of a text that is not itself written."""
+    for forbidden in _NOT_IN_XML.finditer(text):
+        if forbidden[0] not in besides:
+            raise Refusal(
+                f"The text has the character U+{ord(forbidden[0]):04X}, which an Office file cannot hold. "
+                "Nothing was changed. Leave it out."
+            )
 
 
 def part_key(name: str) -> str:
