@@ -8,6 +8,7 @@ from lxml import etree
 from readroom.formats.documents import blocks, markup
 from readroom.formats.documents.charts import chart_text
 from readroom.formats.documents.diagrams import diagram_text
+from readroom.formats.documents.editing.tracing import Trace
 from readroom.formats.documents.package import (
     RELATIONSHIP,
     Element,
@@ -51,10 +52,16 @@ def omitted(left_out: Counter[str], noun: str, description: str = "") -> str:
 
 class Drawing:
     def __init__(
-        self, package: Package, part_name: str, left_out: Counter[str], fields: dict[str, str] | None = None
+        self,
+        package: Package,
+        part_name: str,
+        left_out: Counter[str],
+        fields: dict[str, str] | None = None,
+        trace: Trace | None = None,
     ) -> None:
         self._package, self._part_name, self._left_out = package, part_name, left_out
-        self._reader = TextReader(package, part_name, left_out, fields)
+        self._reader = TextReader(package, part_name, left_out, fields, trace)
+        self._trace = trace
 
     def text(self, element: Element, list_styles: Sequence[Element] = ()) -> str:
         name = local_name(element)
@@ -94,7 +101,8 @@ class Drawing:
             if child(shape, "spPr", "blipFill") is not None:
                 text = _joined((omitted(self._left_out, "picture", description), text))
         address = self._reader.address(properties)
-        if not text or not address:
+        seen = self._trace.restored(text) if self._trace else text
+        if markup.link(seen, address) == seen:
             return text
         return f"{text}\n<{address}>" if "\n" in text or "](" in text else markup.link(text, address)
 

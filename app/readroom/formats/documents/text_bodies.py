@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from readroom.formats.documents import blocks, markup
+from readroom.formats.documents.editing.tracing import Stored, Trace
 from readroom.formats.documents.equations.omml import equation_text
 from readroom.formats.documents.numerals import numeral
 from readroom.formats.documents.package import RELATIONSHIP, Element, Package, attribute, child, integer, local_name
@@ -43,10 +44,15 @@ class TextReader:
     """Reads the text bodies of one part. `fields` has the values that a field's stored text may be behind on."""
 
     def __init__(
-        self, package: Package, part_name: str, left_out: Counter[str], fields: dict[str, str] | None = None
+        self,
+        package: Package,
+        part_name: str,
+        left_out: Counter[str],
+        fields: dict[str, str] | None = None,
+        trace: Trace | None = None,
     ) -> None:
         self._package, self._part_name, self._fields = package, part_name, fields or {}
-        self._left_out = left_out
+        self._left_out, self._trace = left_out, trace
 
     def text(self, body: Element | None, inherited: Sequence[Element] = ()) -> str:
         """`inherited` has the list styles that apply after the body's own, nearest first."""
@@ -60,8 +66,12 @@ class TextReader:
             properties = child(paragraph, "pPr")
             level = min(max(integer(properties, "lvl"), 0), _LEVELS - 1)
             defaults = [found for style in styles if (found := child(style, f"lvl{level + 1}pPr")) is not None]
-            if text := self._paragraph(paragraph, defaults).strip():
+            spans = self._spans(paragraph, defaults)
+            if text := render(spans).strip():
                 marker = numbering.marker(level, _bullet([properties, *defaults]))
+                if self._trace:
+                    followed = self._trace.follow(self._part_name, paragraph, marker, spans)
+                    marker, text = followed[: len(marker)], followed[len(marker) :].strip()
                 lines.append(list_item(level, marker, text))
         return "\n".join(lines)
 
@@ -73,9 +83,9 @@ class TextReader:
         link = self._package.relationships(self._part_name).get(click.get(RELATIONSHIP + "id", ""))
         return link.target if link and link.external else ""
 
-    def _paragraph(self, paragraph: Element, defaults: list[Element]) -> str:
+    def _spans(self, paragraph: Element, defaults: list[Element]) -> list[Span]:
         run_defaults = [found for level in defaults if (found := child(level, "defRPr")) is not None]
-        return render(list(self._runs(paragraph, run_defaults)))
+        return list(self._runs(paragraph, run_defaults))
 
     def _runs(self, parent: Element, defaults: list[Element]) -> Iterator[Span]:
         for item in parent:
@@ -83,7 +93,7 @@ class TextReader:
             if name in ("r", "fld"):
                 yield self._run(item, defaults)
             elif name == "br":
-                yield "\n", PLAIN
+                yield Stored.of("\n", item, in_field=False), PLAIN
             elif name == "t":
                 yield item.text or "", PLAIN
             elif name in ("oMath", "oMathPara"):
@@ -102,6 +112,9 @@ class TextReader:
         if not text.isprintable() or "_x000B_" in text:
             text = _LINE_BREAK.sub("\n", private_symbols(text, _font(properties, "sym")))
         text = markup.symbol_text(_font(properties, "latin"), text)
+        if self._trace and stored is not None:
+            symbols = markup.is_symbol_font(_font(properties, "latin"))
+            text = Stored.of(text, stored, in_field=local_name(run) == "fld", symbols=symbols)
         baseline = _inherited(properties, "baseline")
         shift = 0 if not baseline.strip("-0.%") else -1 if baseline.startswith("-") else 1
         struck = _inherited(properties, "strike") not in ("", "noStrike")

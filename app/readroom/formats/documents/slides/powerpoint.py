@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from readroom.errors import Unreadable
 from readroom.formats.documents.document import damaged
 from readroom.formats.documents.drawing import Drawing, identity
+from readroom.formats.documents.editing.tracing import Trace
 from readroom.formats.documents.package import (
     RELATIONSHIP,
     Element,
@@ -37,13 +38,13 @@ _UNITS_IN_A_DEGREE = 60_000
 _NOT_SHAPES = ("nvGrpSpPr", "grpSpPr", "extLst")
 
 
-def read(package: Package) -> Deck:
-    return _Presentation(package).deck()
+def read(package: Package, trace: Trace | None = None) -> Deck:
+    return _Presentation(package, trace).deck()
 
 
 class _Presentation:
-    def __init__(self, package: Package) -> None:
-        self._package, self._name = package, package.main_part()
+    def __init__(self, package: Package, trace: Trace | None) -> None:
+        self._package, self._name, self._trace = package, package.main_part(), trace
         self._left_out: Counter[str] = Counter()
         self._comments = Comments(package, self._name, self._left_out)
         self._templates: dict[str, Template] = {}
@@ -89,7 +90,7 @@ class _Presentation:
         return next(iter(self._package.related(name, kind)), "")
 
     def _tree(self, name: str, template: Template | None, with_placeholders: bool = True) -> "_ShapeTree":
-        drawing = Drawing(self._package, name, self._left_out, {"slidenum": SLIDE_NUMBER})
+        drawing = Drawing(self._package, name, self._left_out, {"slidenum": SLIDE_NUMBER}, self._trace)
         return _ShapeTree(drawing, template, with_placeholders)
 
     def _template(self, name: str) -> Template | None:

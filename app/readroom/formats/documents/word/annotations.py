@@ -57,7 +57,8 @@ class Comments:
             is_reply=identifier in self._parents,
             is_resolved=identifier in self._resolved,
         )
-        return markup.comment(author, blocks.plain_text(Story(self._reader, self._part_name).blocks(comment)))
+        story = Story(self._reader, self._part_name, is_editable=False)
+        return markup.comment(author, blocks.plain_text(story.blocks(comment)))
 
 
 class Notes:

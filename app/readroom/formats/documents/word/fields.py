@@ -88,6 +88,10 @@ class Fields:
     def address(self) -> str:
         return self._addresses[-1]
 
+    def calculates(self) -> bool:
+        """Whether text at this point is Word's to write. That of a link or a form field is typed."""
+        return any(field.in_code or field.kind() not in ("HYPERLINK", "FORMTEXT") for field in self.open)
+
     def shows(self, text: str) -> bool:
         """The result of a field that stands in another's code is an argument, and is not shown."""
         if text.strip():

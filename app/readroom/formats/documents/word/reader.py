@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from readroom.formats.documents import blocks
 from readroom.formats.documents.blocks import Block, LeftOut
 from readroom.formats.documents.document import Document
+from readroom.formats.documents.editing.tracing import Trace
 from readroom.formats.documents.package import RELATIONSHIP, Element, Package
 from readroom.formats.documents.word import imported
 from readroom.formats.documents.word.annotations import Comments, Notes
@@ -18,8 +19,8 @@ _FORMATTING_CHANGES = [W + name + "PrChange" for name in ("r", "p", "sect", "tbl
 
 
 class Reader:
-    def __init__(self, package: Package, part_name: str, root: Element) -> None:
-        self.package, self._part_name = package, part_name
+    def __init__(self, package: Package, part_name: str, root: Element, trace: Trace | None = None) -> None:
+        self.package, self._part_name, self.trace = package, part_name, trace
         self._bindings = Bindings(package, part_name)
         self._root = self._bindings.fill(root)
         self.left_out = LeftOut()
@@ -31,7 +32,7 @@ class Reader:
         self.notes = Notes(self)
         self._margins: dict[tuple[str, str], str | None] = {}  # A section keeps those of the one before it.
         self._margins_read: set[str] = set()
-        self._margins_shown: set[Block] = set()
+        self._margins_shown: dict[str, Block] = {}
 
     def part(self, kind: str) -> tuple[str, Element | None]:
         for name in self.package.related(self._part_name, kind):
@@ -76,9 +77,12 @@ class Reader:
                 self._margins_read.add(part_name)
                 root = self._bindings.fill(self.package.xml(part_name))
                 block = blocks.labelled(label, Story(self, part_name).blocks(root))
-                if block not in self._margins_shown:
-                    self._margins_shown.add(block)
+                text = self.trace.restored(block.plain) if self.trace else block.plain
+                if text not in self._margins_shown:
+                    self._margins_shown[text] = block
                     yield block
+                elif self.trace:
+                    self.trace.pair(self._margins_shown[text].plain, block.plain)
 
 
 def _sections(root: Element) -> Iterator[tuple[list[Element], Element | None]]:

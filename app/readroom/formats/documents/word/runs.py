@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from readroom.formats.documents import markup
 from readroom.formats.documents.blocks import Block
+from readroom.formats.documents.editing.tracing import Stored
 from readroom.formats.documents.equations.omml import MATH, equation_text
 from readroom.formats.documents.package import RELATIONSHIP, Element, attribute, child, local_name
 from readroom.formats.documents.spans import PLAIN, Look, Span, unshifted
@@ -132,6 +133,9 @@ class Paragraph:
         for index, element in enumerate(elements):
             text = stored_text(element, form)
             if text is not None:
+                if self.story.trace:
+                    in_field, symbols = self._fields.calculates(), bool(form.symbol_font)
+                    text = Stored.of(text, element, in_field=in_field, capitals=form.capitals, symbols=symbols)
                 self.append(text, look)
             elif element.get(W + "customMarkFollows", "0") not in OFF:
                 mark = "".join(stored_text(rest, form) or "" for rest in elements[index + 1 :])

@@ -18,18 +18,19 @@ from readroom.formats.documents.word.styles import heading_level
 if TYPE_CHECKING:
     from readroom.formats.documents.word.reader import Reader
 
-_MOST_COLUMNS = 64  # Word's own limit.
+MOST_COLUMNS = 64  # Word's own limit.
 _INLINE = (W + "r", W + "hyperlink", W + "fldSimple", W + "subDoc", MATH + "oMath", MATH + "oMathPara")
 _UNSEEN = (W + "tcPr", W + "sectPr", W + "sdtPr", W + "sdtEndPr")
 
 
 class Story:
-    def __init__(self, reader: "Reader", part_name: str) -> None:
+    def __init__(self, reader: "Reader", part_name: str, *, is_editable: bool = True) -> None:
         self.reader, self.part_name = reader, part_name
+        self.trace = reader.trace if is_editable else None
         self.fields = Fields(reader.left_out)
 
     def apart(self) -> "Story":
-        return Story(self.reader, self.part_name)
+        return Story(self.reader, self.part_name, is_editable=self.trace is not None)
 
     def omitted(self, noun: str, description: str = "") -> str:
         return drawing.omitted(self.reader.left_out, noun, description)
@@ -65,6 +66,7 @@ class Story:
         settings = {} if properties is None else {setting.tag: setting for setting in properties}
         style = attribute(settings.get(W + "pStyle"), elements.VAL)
         paragraph = Paragraph(self, style)
+        starts_in_field = bool(self.fields.open)
         paragraph.read(element, look)
         self.fields.end_paragraph()
         spans = initial + paragraph.spans
@@ -84,7 +86,11 @@ class Story:
             spans.append(("¶", Look(change)))  # The change splits a paragraph, or joins two.
         elif change and prefix and not prefix.startswith("- "):
             spans, prefix = [(prefix, Look(change)), *spans], ""
-        text = prefix + render(spans)
+        if self.trace:
+            in_field = starts_in_field or bool(self.fields.open)
+            text = self.trace.follow(self.part_name, element, prefix, spans, in_field=in_field)
+        else:
+            text = prefix + render(spans)
 
         level = self.reader.styles.paragraph(style).heading_level
         if W + "outlineLvl" in settings:
@@ -104,7 +110,7 @@ class Story:
         look = elements.changed_by_marks(look, properties)
         if is_on(properties, "hidden"):
             look = look._replace(hidden=True)
-        cells = [Cell()] * min(number(properties, "gridBefore"), _MOST_COLUMNS)
+        cells = [Cell()] * min(number(properties, "gridBefore"), MOST_COLUMNS)
         for cell in elements.unwrapped(row, "tc"):
             properties = first(cell, "tcPr")
             continues = first(properties, "vMerge") is not None and value(properties, "vMerge") != "restart"
@@ -112,7 +118,7 @@ class Story:
             for control in cell.iterancestors(W + "sdt") if cell.getparent() is not row else ():
                 own = controlled(own, control)
             cells.append(Cell(self.blocks(cell, own), continues))
-            cells += [Cell()] * (min(number(properties, "gridSpan", 1), _MOST_COLUMNS) - 1)
+            cells += [Cell()] * (min(number(properties, "gridSpan", 1), MOST_COLUMNS) - 1)
         return cells
 
 

@@ -1,0 +1,1 @@
+"""Changing the text of Word and PowerPoint files: an edit of what was read becomes changes of the XML."""

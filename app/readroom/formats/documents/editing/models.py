@@ -1,0 +1,58 @@
+"""Choosing the paragraph whose format a new one takes."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import islice
+from typing import NamedTuple
+
+from readroom.formats.documents.editing import changes, labels
+from readroom.formats.documents.editing.changes import Unsafe
+from readroom.formats.documents.editing.dialect import Dialect
+from readroom.formats.documents.editing.layout import Layout
+from readroom.formats.documents.editing.tracing import Passage
+from readroom.formats.documents.package import Element
+
+_NEARBY = 30  # Paragraphs within which an unusual number, like "Article 4", is looked for.
+
+
+class Spot(NamedTuple):
+    """Where a new paragraph goes."""
+
+    position: int
+    part: str
+    beside: Element
+    in_cell: bool
+
+
+def find_model(layout: Layout, dialect: Dialect, spot: Spot, line: str) -> tuple[Passage | None, int]:
+    """The nearest paragraph of a new line's kind, and how much of the line says what kind that is."""
+    typed = labels.usual_opening(line)
+    if not typed:
+        for passage, marks in islice(_candidates(layout, dialect, spot), _NEARBY):
+            if passage.label and (length := labels.length_like(marks + passage.label, line)):
+                return passage, length
+    for passage, marks in _candidates(layout, dialect, spot):
+        is_heading = marks.startswith("#")
+        if passage.label or is_heading:
+            length = labels.length_like(marks + passage.label, line)
+            if not length and is_heading:
+                length = labels.length_like(marks, line)
+            if length and typed:
+                return passage, length
+        elif own := labels.usual_opening(passage.text):  # Someone typed its bullet or number.
+            if not typed.startswith("#") and labels.length_like(own, line):
+                return passage, 0
+        elif not typed:
+            return passage, 0
+    if typed:
+        raise Unsafe(changes.NO_MODEL)
+    return None, 0
+
+
+def _candidates(layout: Layout, dialect: Dialect, spot: Spot) -> Iterator[tuple[Passage, str]]:
+    """Nearest first, each with its indent or its heading's marks."""
+    own = layout.number_at(spot.position)
+    for number in merge(range(own, len(layout.places)), range(own - 1, -1, -1), key=lambda other: abs(other - own)):
+        position, passage = layout.places[number]
+        if passage.part == spot.part and not passage.in_field and dialect.may_model(passage.element, spot.beside):
+            yield passage, "" if spot.in_cell else layout.opening(layout.line_at(position))[0]
