@@ -1,0 +1,1 @@
+"""SQL over the tables in files that one caller may see."""
