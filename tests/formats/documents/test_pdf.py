@@ -43,7 +43,7 @@ def test_pages_that_are_not_there(book, owner, pages, message):
 def test_a_match_gives_a_line_that_read_file_takes(book, owner):
     _, line, text = owner.call("search_text", pattern="Sentence 7 of page 33.").text.split(":")
     result = owner.call("read_file", path="book.pdf", offset=int(line), limit=1)
-    assert result.text == text + "\n"
+    assert f"[page 33] {result.text}" == text + "\n"
     assert "pages 33-33 of 60" in result.note
     assert "pages: 60" in owner.call("get_file_info", path="book.pdf").text
     assert owner.call("get_outline", path="book.pdf").text.splitlines()[1] == "54-106 page 2: Chapter 2"
