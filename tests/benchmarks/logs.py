@@ -1,5 +1,6 @@
 """Logs too large to hold."""
 
+import gzip
 import itertools
 import time
 from functools import partial
@@ -10,6 +11,39 @@ from tests.support.server import write_tree
 
 LINES = 2_000_000
 SETTLED_SECONDS = 0.3  # The index of a file that changed more recently than this is not kept.
+
+
+def search_compressed(root, connection):
+    """Each round has new bytes, so that nothing comes from the cache of conversions."""
+    packed, turns = gzip.compress((root / "a.log").read_bytes(), 6), itertools.count()
+    expected = f"1500000:{inputs.log_line(1_500_000)}".strip()
+
+    def rotate():
+        (root / "a.log.1.gz").write_bytes(packed + gzip.compress(b"turn %d\n" % next(turns)))
+
+    def ours():
+        assert connection.call("search_text", pattern=" 001500000 ", path="a.log.1.gz") == [f"a.log.1.gz:{expected}"]
+
+    def theirs():
+        assert (
+            servers.output_of("rg", "--no-config", "-zn", " 001500000 ", root / "a.log.1.gz").decode().strip()
+            == expected
+        )
+
+    _, first, by_rg = medians(rotate, ours, theirs, rounds=5)
+    result(
+        "First search of a 200 MB log as .gz", duration(first), f"`rg -z` {duration(by_rg)}", first / by_rg, at_most=1
+    )
+
+
+def search_from_the_end(root, connection):
+    for name, pattern in (("a common", "items/976 "), ("a rare", " 001500000 ")):
+        ours = partial(connection.call, "search_text", pattern=pattern, path="huge.log", last=5)
+        theirs = partial(servers.output_of, "sh", "-c", f"rg --no-config -n '{pattern}' huge.log | tail -n 5", cwd=root)
+        assert ours()[0].replace("huge.log:", "").splitlines() == theirs().decode().splitlines()
+        last, by_rg = medians(ours, theirs, rounds=5)
+        work = f"The last 5 hits of {name} text in a 2 GB log"
+        result(work, duration(last), f"`rg -n` and `tail` {duration(by_rg)}", last / by_rg, at_most=1)
 
 
 def run(folder):
@@ -55,3 +89,6 @@ def run(folder):
         assert "lines: 20000000" in connection.call("get_file_info", path="huge.log", hash=True)[0]
         memory = server.peak_memory(with_children=False) / 2**20
         result("Peak memory, after indexing and hashing 2 GB", "", "", memory, " MB", at_most=150)
+
+        search_compressed(root, connection)
+        search_from_the_end(root, connection)

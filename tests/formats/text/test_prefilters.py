@@ -11,7 +11,18 @@ from readroom.formats.text.patterns import Pattern
 PIECES = [
     *["abc", "abc", "ask", "a", "b", "c", "é", "1", ",", " ", r"\.", r"\|", r"\x61", r"\141", r"\Qa|\E", r"\pL"],
     *["*", "+", "?", "{0}", "{0,2}", "{2}", "{", "|", "|", "^", "$", ".", r"\w", r"\b", "(?i)"],
-    *["(abc)", "(abc|1)", "(abc|(ask)+c)", "(?i:abc)", "(?:ask)", "(?P<name>abc)", "[abc]", "[]|a]", "[^(]", "[[:alpha:]]"],
+    *[
+        "(abc)",
+        "(abc|1)",
+        "(abc|(ask)+c)",
+        "(?i:abc)",
+        "(?:ask)",
+        "(?P<name>abc)",
+        "[abc]",
+        "[]|a]",
+        "[^(]",
+        "[[:alpha:]]",
+    ],
 ]
 PARTS = ["abc", "ab", "ABC", "ask", "aſ\u212a", *"acé1, .|{"]
 LINES = ["".join(parts) for count in range(4) for parts in itertools.product(PARTS, repeat=count)]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from readroom.errors import TooLarge, Unreadable
+from readroom.errors import TooLarge, Unavailable, Unreadable
 from readroom.formats.text.blocks import Binary
 from readroom.workspace.tree.walk import UNREADABLE
 
 BINARY = "binary file"
 TOO_LARGE = "oversized file"
 DOCUMENT = "document"
+FAILED = "failed conversion"
 UNFOLLOWED = "link"
 UNFINISHED = "unfinished file"  # The time ran out on the way from its end to its start.
 
@@ -19,7 +20,7 @@ _BY_WORDS = {
     "damaged": "damaged file",
     "stopped after": "timed-out conversion",
     "containers already": "too deeply nested file",
-    "converter failed": "failed conversion",
+    "converter failed": FAILED,
     "OCR failed": "failed OCR page",
     "winmail.dat": "winmail.dat attachment",
 }
@@ -38,6 +39,8 @@ def reason_for(error: Exception) -> str:
         return BINARY
     if isinstance(error, NotPlainText):
         return DOCUMENT
+    if isinstance(error, Unavailable) and "crashed" in str(error):
+        return FAILED
     cause = str(error).partition(" cannot be read: ")[2]  # Without the file's name.
     return _by_words(cause) or (TOO_LARGE if isinstance(error, TooLarge | MemoryError) else UNREADABLE)
 
