@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import NamedTuple
 
 from readroom.formats.text.blocks import BLOCK, Text
@@ -10,8 +11,13 @@ from readroom.limits import KB, MB
 from readroom.processes.pool import usable_cores
 
 CHUNK = 256 * KB
-_COUNTED_AT_ONCE = 512 * KB
 _COUNTED_BY_A_THREAD = 32 * MB
+
+
+@cache
+def _one_for(byte: bytes) -> bytes:
+    """A table that makes this byte 1, and every other 0."""
+    return bytes(value == byte[0] for value in range(256))
 
 
 class Chunk(NamedTuple):
@@ -86,11 +92,11 @@ class Chunks:
             end = chunk.start
 
     def _line_ends_in(self, stored: bytes) -> int:
-        from stringzilla import count
+        from stringzilla import bytesum, translate
 
         if self.unit > 1:
             return self.unmasked(stored).count(b"\n")
-        return int(count(stored, self._line_end))
+        return int(bytesum(translate(stored, _one_for(self._line_end))))  # Many times faster than any `count`.
 
     def lines_in(self, chunk: Chunk) -> int:
         if chunk.stored is None:
@@ -101,8 +107,8 @@ class Chunks:
         """The number of the line that starts there. Reading takes most of the time, and threads can share that."""
 
         def count_from(first: int) -> int:
-            starts = range(first, min(first + _COUNTED_BY_A_THREAD, offset), _COUNTED_AT_ONCE)
-            return sum(self._line_ends_in(self.stored(at, min(at + _COUNTED_AT_ONCE, offset))) for at in starts)
+            starts = range(first, min(first + _COUNTED_BY_A_THREAD, offset), CHUNK)
+            return sum(self._line_ends_in(self.stored(at, min(at + CHUNK, offset))) for at in starts)
 
         with ThreadPoolExecutor(usable_cores()) as threads:
             return 1 + sum(threads.map(count_from, range(self.text.start, offset, _COUNTED_BY_A_THREAD)))
