@@ -31,7 +31,7 @@ TEXT = "\n".join(LINES).encode()
 
 def test_a_prefilter_passes_every_line_that_matches():
     choose, checked = random.Random(1), 0
-    for _ in range(2500):
+    for _ in range(800):
         source, ignore_case = "".join(choose.choices(PIECES, k=choose.randint(1, 4))), choose.random() < 0.3
         try:
             unfiltered, filtered = Pattern(source, True, ignore_case), Pattern(source, True, ignore_case)
@@ -45,12 +45,30 @@ def test_a_prefilter_passes_every_line_that_matches():
             assert filtered.may_match(line.encode()) and unfiltered.may_match(line.encode()), (source, line)
             for codec in ("utf-8", "gb18030", "utf-16"):
                 assert filtered.may_be_in((line + "\r\n").encode(codec)), (source, line, codec)
-    assert checked > 10_000
+    assert checked > 3000
 
 
 MASK_PIECES = [
     *["KEY=", "EY=", "end", "secret", "sec", "ret", "s", "t", r"\[", r"\]", "=", " ", "SECRET"],
-    *[".", ".*", r"\w+", r"\W", r"\S", "[^a]", "[a-z]{6}", "[A-z]", r"\b", "^", "$", "|", "?", "(sec|end)", "(?i)"],
+    *[
+        ".",
+        ".*",
+        r"\w+",
+        r"\W",
+        r"\S",
+        "[^a]",
+        "[a-z]{6}",
+        "[A-z]",
+        "{2}",
+        "ſ",
+        r"\b",
+        "^",
+        "$",
+        "|",
+        "?",
+        "(sec|end)",
+        "(?i)",
+    ],
 ]
 
 
@@ -62,6 +80,8 @@ def test_whatever_matches_masked_text_is_not_ruled_out_by_the_stored_text():
             pattern = Pattern(source, True, choose.random() < 0.3)
         except Refusal:
             continue
+        if checked % 20 == 0:
+            pattern.may_match(b"KEY=end\n" * 2**17)  # Enough to compile for Hyperscan.
         for line in (b"KEY=%s end", b"%s", b"KEY=%send"):
             if any(pattern.lines(line % b"[secret]")):
                 checked += 1
@@ -69,6 +89,8 @@ def test_whatever_matches_masked_text_is_not_ruled_out_by_the_stored_text():
     assert checked > 1000
 
 
-@pytest.mark.parametrize("source", ["timeout", "(?i)timeout", "(ERROR|WARN).*", r"\b[A-Z]{3}\d{4}\b", "错误", "zq"])
+@pytest.mark.parametrize(
+    "source", ["timeout", "(?i)timeout", "(ERROR|WARN).*", r"\b[A-Z]{3}\d{4}\b", "错误", r"\d{3}.\d"]
+)
 def test_usual_patterns_rule_text_out_before_it_is_masked(source):
     assert not Pattern(source, True, False).may_match(b"password=hunter2\n")

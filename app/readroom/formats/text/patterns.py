@@ -22,6 +22,8 @@ from readroom.policy.secret_values import MASK
 
 Spans = list[tuple[int, int]]
 
+_LONGEST_STRETCHED = 200  # A longer pattern could take Hyperscan seconds to compile in that form.
+
 
 class Reach(Enum):
     LINE = auto()
@@ -70,6 +72,13 @@ def _padded_matches(regex: Any, data: bytes, position: int) -> Iterator[Spans]:
         yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
 
 
+def _takes_any(token: str, characters: bytes) -> bool:
+    """In any letter case."""
+    if len(token) == 1 and token.isascii():
+        return token == "." or token.lower().encode() in characters
+    return any(compiled(token, ignore_case, across_lines=False).search(characters) for ignore_case in (False, True))
+
+
 class Pattern:
     def __init__(self, text: str, regex: bool, ignore_case: bool, reach: Reach = Reach.LINE) -> None:
         if not 0 < len(text) <= limits.PATTERN_CHARACTERS:
@@ -108,16 +117,19 @@ class Pattern:
     def _by_shape(self) -> Prefilter | None:
         if self.spans_lines:
             return None
-        if loose := forms.loose_form(self._source, self._ignore_case):
+        source = self._source
+        # To overlap a mask, a match must take one of its brackets or lie between them.
+        brackets = self._tokens_that_take(MASK[:1] + MASK[-1:])
+        if brackets or self._unicode.search(MASK):
+            if self._by_literal or len(source) > _LONGEST_STRETCHED:
+                return None
+            source = forms.stretched_form(source, brackets, self._tokens_that_take(MASK))
+        if loose := forms.loose_form(source, self._ignore_case):
             return Prefilter(loose, self._ignore_case, utf8=True)
-        return Prefilter(forms.unicode_form(self._source), self._ignore_case, with_hyperscan=False)
+        return Prefilter(forms.unicode_form(source), self._ignore_case, with_hyperscan=False)
 
-    @cached_property
-    def _by_shape_before_masking(self) -> Prefilter | None:
-        """None if a match could overlap a mask. For that it must take one of the brackets, or lie between them."""
-        characters = "|".join(forms.character_tokens(self._source))
-        takes_bracket = characters and self._compiled(characters).search(MASK[:1] + MASK[-1:])
-        return None if takes_bracket or self._unicode.search(MASK) else self._by_shape
+    def _tokens_that_take(self, characters: bytes) -> set[str]:
+        return {token for token in forms.character_tokens(self._source) if _takes_any(token, characters)}
 
     @cached_property
     def _unicode(self) -> Any:
@@ -140,7 +152,7 @@ class Pattern:
         """The same for UTF-8 with LF line ends. Part of a line may start in a secret, which would move an anchor."""
         if self._by_literal and not self._by_literal.passes(unmasked):
             return False
-        by_shape = self._by_shape_before_masking
+        by_shape = self._by_shape
         return by_shape is None or (self._anchored and not whole_lines) or by_shape.passes(unmasked)
 
     def lines(self, data: bytes, position: int = 0) -> Iterator[tuple[int, int, int]]:

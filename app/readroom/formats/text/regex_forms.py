@@ -58,6 +58,17 @@ def character_tokens(pattern: str) -> set[str]:
     return {token for token in tokens(pattern) if not _SYNTAX.fullmatch(token)}
 
 
+def stretched_form(pattern: str, taking_brackets: set[str], taking_letters: set[str]) -> str:
+    """Matches stored text wherever the pattern matches it masked.
+
+    A token that could take a mask's bracket stands for any value, and one that could take a letter of it for nothing.
+    """
+    return "".join(
+        r"(?:[^\n]*)" if token in taking_brackets else f"(?:{token}?)" if token in taking_letters else token
+        for token in tokens(pattern)
+    )
+
+
 def wrapped_form(phrase: str) -> str:
     """For a literal in the text of printed pages, where a line may end at a space or in a word."""
     parts: list[str] = []
