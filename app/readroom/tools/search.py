@@ -129,7 +129,7 @@ def _counts(matches: Matches, rows: int) -> tuple[str, list[str]]:
             notes.append(f"not shown: {counted(len(rest), f'more {noun}')} with {amount} (limit sets the rows)")
     if not counts.has_every_value:
         notes.append(f"over {COUNTED_VALUES:,} different values, so the counts by value are partial")
-    return "\n".join(lines), notes + mask_notes(sum(map(count_masks, counts.by_value)))
+    return "\n".join(lines), notes + mask_notes(sum(map(count_masks, lines)))
 
 
 def _ranked(counter: Counter[str]) -> list[tuple[str, int]]:

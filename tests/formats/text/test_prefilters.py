@@ -43,8 +43,9 @@ def test_a_prefilter_passes_every_line_that_matches():
         for line in matching:
             checked += 1
             assert filtered.may_match(line.encode()) and unfiltered.may_match(line.encode()), (source, line)
-            for codec in ("utf-8", "gb18030", "utf-16"):
-                assert filtered.may_be_in((line + "\r\n").encode(codec)), (source, line, codec)
+            for codec in ("utf-8", "utf-8-sig", "gb18030", "utf-16"):
+                stored = (line + choose.choice(["\n", "\r\n"])).encode(codec)
+                assert filtered.may_be_in(stored), (source, line, codec)
     assert checked > 3000
 
 

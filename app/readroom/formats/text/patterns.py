@@ -7,6 +7,7 @@ RE2's \w, \d, \s and \b know ASCII alone, so text with other characters gets a U
 import unicodedata
 from array import array
 from bisect import bisect_left
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -70,6 +71,14 @@ def _padded_matches(regex: Any, data: bytes, position: int) -> Iterator[Spans]:
     position += 2 * bisect_left(offsets, position)
     for spans in _all_matches(regex, padded, position, lambda at: unpadded(at) is not None):
         yield [(unpadded(start) or 0, unpadded(end) or 0) for start, end in spans]
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _takes_any(token: str, characters: bytes) -> bool:
@@ -146,7 +155,9 @@ class Pattern:
             return True
         if self._by_literal:
             return self._by_literal.passes(stored)
-        return not stored.isascii() or (self._anchored and b"\r" in stored) or self.may_match(stored)
+        if self._anchored and (b"\r" in stored or stored.startswith(BOM_UTF8)):
+            return True
+        return not (stored.isascii() or _is_utf8(stored)) or self.may_match(stored)
 
     def may_match(self, unmasked: bytes, *, whole_lines: bool = True) -> bool:
         """The same for UTF-8 with LF line ends. Part of a line may start in a secret, which would move an anchor."""

@@ -103,17 +103,16 @@ class FileSearch:
         folder, _, name = inner.path.rpartition("/")
         files = self._files
         is_selected = takes_all or files is None or files.selects(folder, name)
-        if not (is_selected or (files and files.may_select_members(name))):
-            return
         if self._collector.has_advanced and self._collector.is_late:
             raise Stop(start, out_of_time=True)
         self._collector.result.met_a_file |= is_selected
         here = Position(start.file, start.members[:depth])
-        if suffix(name) not in registry.OPAQUE_ENDINGS:
+        if suffix(name) in registry.OPAQUE_ENDINGS:
+            if is_selected:
+                self._collector.skip(skips.BINARY, inner.path, here)
+        elif is_selected or (files and files.may_select_members(name)):
             with self._skipping_faults(inner.path, here), inner.open() as member:
                 self._search(member, start, depth, is_selected)
-        elif is_selected:
-            self._collector.skip(skips.BINARY, inner.path, here)
         self._collector.has_advanced = True
 
     def _search_text(self, file: OpenFile, start: Position) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from functools import lru_cache
 
 from readroom import limits
 from readroom.formats import registry
@@ -22,6 +23,7 @@ __all__ = ["SearchQuery", "search_shard"]
 
 TREE_OCR_SECONDS = 3
 _AT_ONE_LOOK = 8 * limits.MB
+_FORMAT_ENDINGS = frozenset(suffix(ending) for row in registry.FORMATS for ending in row.endings.split())
 
 
 def search_shard(contents: Contents, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
@@ -103,25 +105,30 @@ class _Shard:
     def _visit(self, search: FileSearch, folder: Folder, name: str, is_selected: bool) -> None:
         if is_selected:
             self.collector.result.met_a_file = True
-        if suffix(name) in registry.OPAQUE_ENDINGS:
+        ending = suffix(name)
+        if ending in registry.OPAQUE_ENDINGS:
             if is_selected:
                 self.walk.skipped.append((skips.BINARY, joined(folder.path, name)))
             return
         try:
-            if file := self._candidate(folder, name):
+            if file := self._candidate(folder, name, ending):
                 with file:
                     self._check_wanted(file)
                     search.search(file, self._start_of(file.path), is_selected=is_selected)
         except FAULTS as fault:
             self.walk.skipped.append((skips.reason_for(fault), joined(folder.path, name)))
 
-    def _candidate(self, folder: Folder, name: str) -> OpenFile | None:
+    def _candidate(self, folder: Folder, name: str, ending: str) -> OpenFile | None:
         """The open file, unless one look shows that it cannot match, as is so for most."""
         descriptor, status = self._view.open_entry(folder, name, name)
+        size, ruled_out = status.st_size, False
         try:
             # Whether the cursor's file has changed is reported, so that must not depend on its stored bytes.
             is_resumed = self._cursor and self._cursor.file == joined(folder.path, name)
-            ruled_out = not is_resumed and self._cannot_match(descriptor, status.st_size, name)
+            is_large_binary = size > BRIEF and b"\0" in os.pread(descriptor, BLOCK, 0)
+            if size <= _AT_ONE_LOOK and not (is_resumed or is_large_binary or ending in _FORMAT_ENDINGS):
+                stored = os.read(descriptor, size)
+                ruled_out = not (self._pattern.may_be_in(stored) or _is_signature(stored[: registry.SIGNATURE_BYTES]))
         except BaseException:
             os.close(descriptor)
             raise
@@ -130,8 +137,8 @@ class _Shard:
             return None
         return OpenFile(descriptor, status, joined(folder.path, name), name, None)
 
-    def _cannot_match(self, descriptor: int, size: int, name: str) -> bool:
-        if size > _AT_ONE_LOOK or registry.by_name(name) or (size > BRIEF and b"\0" in os.pread(descriptor, BLOCK, 0)):
-            return False
-        stored = os.read(descriptor, size)
-        return not (self._pattern.may_be_in(stored) or registry.identify(name, stored[: registry.SIGNATURE_BYTES]))
+
+@lru_cache(maxsize=8192)
+def _is_signature(head: bytes) -> bool:
+    """Source files start in few ways, and looking one up is several times quicker than judging it."""
+    return registry.identify("", head) is not None
