@@ -136,7 +136,7 @@ def test_scans_from_either_end_agree_with_pythons_regexes(gaps, source, line_end
     pattern = Pattern(source, True, False, Reach.LINES if r"\n" in source else Reach.LINE)
     stored = Text.of(text.replace("\n", line_end).encode(encoding))
     scanner = Scanner(Chunks(stored), pattern)
-    for items in (list(scanner.forwards(Resume())), list(scanner.backwards(stored.size))[::-1]):
+    for items in (list(scanner.forwards(Resume())), list(scanner.backwards(stored.size, 2, lambda: False))[::-1]):
         hits = [item for item in items if isinstance(item, Hit)]
         assert [(hit.at.line, hit.last_line) for hit in hits] == expected
         for hit in hits:

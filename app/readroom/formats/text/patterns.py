@@ -104,7 +104,8 @@ class Pattern:
         self._ignore_case = ignore_case
         self._plain = self._compiled(self._source)
         self._anchored = regex and ("$" in self._source or "^" in self._source)
-        self._by_literal = self._word_filter(spellings) if reach is Reach.PRINTED_LINES else self._literal_filter()
+        self._by_literal = self._literal_filter()
+        self._by_word = self._word_filter(spellings) if reach is Reach.PRINTED_LINES else None
         self.group_names: dict[bytes, int] = dict(self._plain.groupindex)
         self.group_count: int = self._plain.groups
 
@@ -159,9 +160,13 @@ class Pattern:
             return True
         return not (stored.isascii() or _is_utf8(stored)) or self.may_match(stored)
 
+    def lacks_literal(self, data: bytes) -> bool:
+        """Whether data in any encoding that extends ASCII lacks a run of it that every match has."""
+        return self._by_literal is not None and not self._by_literal.passes(data)
+
     def may_match(self, unmasked: bytes, *, whole_lines: bool = True) -> bool:
-        """The same for UTF-8 with LF line ends. Part of a line may start in a secret, which would move an anchor."""
-        if self._by_literal and not self._by_literal.passes(unmasked):
+        """Like `may_be_in`, for UTF-8 with LF line ends. Part of a line may start in a secret, moving an anchor."""
+        if self.lacks_literal(unmasked) or (self._by_word and not self._by_word.passes(unmasked)):
             return False
         by_shape = self._by_shape
         return by_shape is None or (self._anchored and not whole_lines) or by_shape.passes(unmasked)

@@ -1,6 +1,6 @@
 """The matches in one text, from either end, in constant memory. Only a chunk that may match is masked and searched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -38,7 +38,6 @@ class _Window:
     """What is searched at once: a chunk or a piece of a long line, and any more that a match may run into."""
 
     def __init__(self, chunks: Chunks, chunk: Chunk, data: bytes, *, starts_in_line: bool = False) -> None:
-        self.chunk = chunk
         self.data = data
         self.starts_in_line = starts_in_line
         self.line_count = chunks.lines_in(chunk)
@@ -119,14 +118,13 @@ def _value(data: bytes, spans: Spans) -> bytes:
 
 
 class Scanner:
-    """Between its hits, a scan reports how far it has come."""
-
     def __init__(self, chunks: Chunks, pattern: Pattern) -> None:
         self._chunks = chunks
         self._pattern = pattern
         self._reach = MATCH_BYTES * chunks.unit if pattern.spans_lines else 0
 
     def forwards(self, resume: Resume) -> Iterator[Hit | Resume]:
+        """Between its hits, it reports how far it has come."""
         line, taken = resume.line_at_offset, (resume.line, 0)
         for chunk in self._chunks.forwards(self._chunks.start_of_line(resume.offset)):
             if line > max(taken[0], resume.line_at_offset):
@@ -140,16 +138,27 @@ class Scanner:
             if chunk.end < self._chunks.text.size:
                 line += self._chunks.lines_in(chunk)
 
-    def backwards(self, end: int) -> Iterator[Hit | None]:
-        """The lines before a hit are counted only once there is one."""
-        line = None
+    def backwards(self, end: int, wanted: int, is_late: Callable[[], bool]) -> Iterator[Hit | None]:
+        """None says that the time is up.
+
+        Hits wait for their numbers until there are as many as wanted, so that only the rest is read to count lines.
+        """
+        waiting: list[Hit] = []
+        line, end_line = 0, None  # Lines count from the one at `end`, until its number is known.
         for chunk in self._chunks.backwards(self._chunks.end_of_line(end - 1)):
-            if line is not None:
-                line -= self._chunks.lines_in(chunk)
+            line -= self._chunks.lines_in(chunk)
             for window, index, start, stop in reversed(list(self._matches(chunk, None))):
-                line = line or self._chunks.line_at(chunk.start)
-                yield Hit(Resume(line + index, chunk.start, line), window, start, stop)
-            if chunk.start > self._chunks.text.start:
+                waiting.append(Hit(Resume(line + index, chunk.start, line), window, start, stop))
+            is_at_start = chunk.start == self._chunks.text.start
+            must_stop = not is_at_start and is_late()
+            if waiting and (end_line or is_at_start or must_stop or len(waiting) >= wanted):
+                end_line = end_line or self._chunks.line_at(chunk.start) - line
+                for hit in waiting:
+                    yield hit._replace(
+                        at=Resume(hit.at.line + end_line, hit.at.offset, hit.at.line_at_offset + end_line)
+                    )
+                waiting = []
+            if must_stop:
                 yield None
 
     def _matches(
@@ -161,7 +170,7 @@ class Scanner:
                 yield from islice(self._in_long_line(chunk), 1)
             return
         stored = self._chunks.stored(chunk.start, chunk.end + self._reach) if self._reach else chunk.stored
-        if not self._pattern.may_match(self._chunks.unmasked(stored)):
+        if not self._may_match(stored):
             return
         window = _Window(self._chunks, chunk, self._chunks.shown(chunk.start, chunk.start + len(stored)))
         before, position = b"", 0
@@ -176,11 +185,16 @@ class Scanner:
             if index >= lines_before:
                 yield window, index - lines_before, start, end
 
+    def _may_match(self, stored: bytes, *, whole_lines: bool = True) -> bool:
+        if self._chunks.text.layout.encoding.extends_ascii and self._pattern.lacks_literal(stored):
+            return False
+        return self._pattern.may_match(self._chunks.unmasked(stored), whole_lines=whole_lines)
+
     def _in_long_line(self, chunk: Chunk) -> Iterator[tuple[_Window, int, int, int]]:
         overlap = MATCH_BYTES * self._chunks.unit
         for start in range(chunk.start, chunk.end, _PIECE):
             end = min(start + _PIECE + overlap, chunk.end + self._reach)
-            if not self._pattern.may_match(self._chunks.unmasked(self._chunks.stored(start, end)), whole_lines=False):
+            if not self._may_match(self._chunks.stored(start, end), whole_lines=False):
                 continue
             # A later piece starts a little early and is searched from its second byte, so that ^ does not match.
             starts_in_line = start > chunk.start

@@ -97,25 +97,26 @@ class TextSearch:
                     shown = last.last_line + self._query.context if last else self._start.shown_line
                     raise Stop(self._position(item)._replace(shown_line=shown), out_of_time=True)
 
-    def _last(self, wanted: int) -> list[Hit]:
+    def _last(self, wanted: int) -> Iterator[Hit]:
         """A later page looks back from where the first did, so that a log which grows gives the same hits."""
         hits: list[Hit] = []
         end = self._start.fingerprint.size if self._start.at.line else 0
-        for hit in self._scanner.backwards(end or self._content.text.size):
-            if hit is None and self._collector.is_late:
+        for hit in self._scanner.backwards(end or self._content.text.size, wanted, lambda: self._collector.is_late):
+            if hit is None:
                 if self._collector.has_advanced:
                     raise Stop(self._position(Resume()), out_of_time=True)
                 self._collector.skip(skips.UNFINISHED, self._content.file.path, self._start)
                 break
-            if hit and hit.at.line < self._start.at.line:
+            if hit.at.line < self._start.at.line:
                 break
-            if hit and self._is_own_text(hit):
+            if self._is_own_text(hit):
                 hits.append(hit)
                 if len(hits) == wanted:
                     break
         if end:
             self._fingerprint = self._start.fingerprint
-        return hits[::-1]
+        while hits:
+            yield hits.pop()  # Each holds a chunk.
 
     def _count(self) -> None:
         counts, path = self._collector.result.counts, self._content.file.path
