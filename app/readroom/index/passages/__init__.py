@@ -1,0 +1,1 @@
+"""The word index: texts cut into passages, and the terms that each one holds."""
