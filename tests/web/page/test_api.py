@@ -68,7 +68,7 @@ def test_listing(server, owner):
     os.utime(server.root / "src/a.txt", (0, 86400))
     assert paths(get(owner, "list")["entries"]) == [".gitignore", "out", "src"]
     assert get(owner, "list", path="src") == {
-        "entries": [{"path": "src/a.txt", "is_folder": False, "size": 3, "modified": 86400, "detail": ""}],
+        "entries": [{"path": "src/a.txt", "is_folder": False, "size": 3, "modified": 86400, "link_target": None}],
         "cursor": None,
     }
     assert paths(get(owner, "list", glob="*.txt")["entries"]) == ["src/a.txt"]

@@ -18,20 +18,23 @@ function failure(status, body) {
   return Object.assign(new Error(body?.error?.replace(TOOL_ADVICE, "") ?? fallback), { status });
 }
 
-async function send(method, url, signal) {
+async function send(method, url, signal, body) {
   try {
-    return await fetch(url, { method, signal, headers: { Authorization: `Bearer ${token.get()}` } });
+    return await fetch(url, { method, signal, body, headers: { Authorization: `Bearer ${token.get()}` } });
   } catch (error) {
     throw signal?.aborted ? error : failure(0);
   }
 }
 
 export function queryString(fields) {
-  return String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value)));
+  const pairs = Object.entries(fields).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  return String(new URLSearchParams(pairs.filter(([, value]) => value)));
 }
 
 async function call(method, name, fields, signal) {
-  const response = await send(method, `api/${name}?${queryString(fields)}`, signal);
+  const response = await (method === "GET"
+    ? send(method, `api/${name}?${queryString(fields)}`, signal)
+    : send(method, `api/${name}`, signal, queryString(fields)));
   const body = await response.json().catch(() => null);
   signal?.throwIfAborted();
   if (!response.ok || !body) throw failure(response.status, body);

@@ -16,7 +16,8 @@ async function copy(source) {
   }
 }
 
-const copyButton = (source, label) => actionButton({ "aria-label": label }, () => copy(source), icon("copy"), "Copy");
+export const copyButton = (source, label) =>
+  actionButton({ "aria-label": label }, () => copy(source), icon("copy"), "Copy");
 
 function hostedClients(session) {
   const how = session.oauth

@@ -1,31 +1,15 @@
 // The frame of the page: who is signed in, and which view is shown.
 
-import { activityView } from "./activity.js";
 import { get, token } from "./api.js";
-import { connectView } from "./connect.js";
 import { el, fill } from "./dom.js";
-import { folderView } from "./folder.js";
 import { icon } from "./icons.js";
 import { load } from "./loading.js";
 import { corner } from "./notices.js";
-import { previewView } from "./preview.js";
 import { currentRoute, href } from "./route.js";
-import { searchView } from "./search.js";
 import { signInForm } from "./sign-in.js";
+import { VIEWS } from "./views.js";
 
 const EXPIRED = "Your token has expired or been revoked.";
-const TABS = [
-  { view: "files", title: "Files", icon: "folder" },
-  { view: "activity", title: "Activity", icon: "clock" },
-  { view: "connect", title: "Connect", icon: "plug" },
-];
-const VIEWS = new Map([
-  ["files", { tab: TABS[0], draw: folderView }],
-  ["file", { tab: TABS[0], draw: previewView }],
-  ["search", { tab: TABS[0], draw: searchView }],
-  ["activity", { tab: TABS[1], draw: activityView }],
-  ["connect", { tab: TABS[2], draw: connectView }],
-]);
 
 // Reloading leaves nothing of the last person's work in the page.
 function signOut() {
@@ -57,12 +41,14 @@ function showWorkspace(session) {
     visit = new AbortController();
     const focusedId = document.activeElement.id; // A control that is in both views keeps the focus.
     const { view, fields } = currentRoute();
-    const shown = VIEWS.get(view) ?? VIEWS.get("files");
-    const link = (tab) =>
-      el("a", { href: href(tab.view), "aria-current": tab === shown.tab && "page" }, icon(tab.icon), tab.title);
-    fill(navigation, TABS.map(link));
+    const shown = VIEWS.find(({ name }) => name === view) ?? VIEWS[0];
+    const link = (tab) => {
+      const current = tab.name === (shown.under ?? shown.name);
+      return el("a", { href: href(tab.name), "aria-current": current && "page" }, icon(tab.icon), tab.title);
+    };
+    fill(navigation, VIEWS.filter((tab) => tab.icon && (tab.offered?.(session) ?? true)).map(link));
     fill(main, shown.draw({ session, fields, signal: visit.signal }));
-    document.title = `${fields.path || shown.tab.title} · readroom`;
+    document.title = `${fields.path || shown.title} · readroom`;
     scrollTo(0, 0);
     (document.getElementById(focusedId) ?? main.querySelector("h1")).focus({ preventScroll: true });
   }

@@ -6,6 +6,7 @@ import { counted, sizeText } from "./format.js";
 import { icon } from "./icons.js";
 import { emptyState, load, pager } from "./loading.js";
 import { notify } from "./notices.js";
+import { readersLink } from "./reads.js";
 import { go, href } from "./route.js";
 import { heading, historyLink } from "./trail.js";
 
@@ -92,11 +93,11 @@ async function content(fields, signal) {
   return found.text ? textPages(fields, found, wanted, signal) : emptyState("file", "This file has no text in it");
 }
 
-export function previewView({ fields, signal }) {
+export function previewView({ session, fields, signal }) {
   const { path = "" } = fields;
   const panel = el("div", { class: "panel" });
   const focusedId = document.activeElement.id; // Previous and Next come back only once the file has loaded.
   load(panel, () => content(fields, signal)).then(() => document.getElementById(focusedId)?.focus());
   const downloadButton = actionButton({}, () => download(path), icon("download"), "Download");
-  return [heading(path, [historyLink(path), downloadButton]), panel];
+  return [heading(path, [readersLink(session, path), historyLink(path), downloadButton]), panel];
 }

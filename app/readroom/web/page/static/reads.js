@@ -1,0 +1,2 @@
+export const READS_VIEWS = [];
+export const readersLink = () => null;
