@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from lxml import etree
@@ -22,7 +23,7 @@ def sentence(chance):
 def pieces(chance):
     text = sentence(chance)
     cuts = sorted({0, len(text), *chance.choices(range(len(text)), k=3)})
-    return [(text[start:end], chance.random() < 0.4) for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [(text[start:end], chance.random() < 0.4) for start, end in pairwise(cuts)]
 
 
 def word_file(chance):

@@ -56,6 +56,7 @@ CASES = [
     ("- Sales rose", "- Hiring began\n- Sales rose", "Hiring"),
     ("- Costs fell", "- Costs fell\nUnbulleted", "Unbulleted"),
     ("- Sales rose\n- Costs fell", "- Costs sank", "sank"),
+    ("- Costs fell", "- Costs fell\n  - Mostly rent", "Mostly"),
     ("Speak slowly", "Speak up\nSmile", "Smile"),
     ("Up ten points\nthis year", "Down six points\nthis month", "month"),
     ("points\nthis", "points\nagain\nthis", "again"),
@@ -97,6 +98,7 @@ def test_a_connector_follows_its_shape(deck, every):
     ("old", "new", "cause"),
     [
         ("Confidential", "Public", "layout or master"),
+        ("Speak slowly", "Speak slowly\n# Heading", "no format to give"),
         ("Apples", "Pears", "in a chart"),
         ("Monday", "Friday", "result of a field"),
         ("## Slide 2", "## Slide 9", "mark that reading adds"),

@@ -88,6 +88,32 @@ CASES = {
     "renumbered": (REPORT, "1. Mix\n2. Bake\n  - slowly\n3. Serve", "1. Weigh\n2. Mix\n3. Bake\n  - slowly\n4. Serve"),
     "nested item": (REPORT, "  - slowly", "  - slowly\n  - evenly"),
     "item removed": (REPORT, "1. Mix\n", "", "1. Bake"),
+    "deeper item": (REPORT, "  - slowly", "  - slowly\n    - with care"),
+    "first subheading": (REPORT, "Line A", "### Detail\n\nLine A"),
+    "first list": (from_markdown("Intro"), "Intro", "Intro\n\n- milk\n- eggs\n\nThen\n\n1. shop\n2. cook"),
+    "many rows": (
+        from_markdown("|a|b|\n|-|-|\n" + "|old one|x|\n" * 30),
+        "| old one | x |\n" * 30,
+        "| new one | x |\n" * 30,
+    ),
+    "indented heading": (docx(paragraph(" Old", pStyle="Heading1") + paragraph("End.")), "# Old\n\nEnd", "End"),
+    "whole link replaced": (from_markdown("[site](https://a.example)"), "[site](https://a.example)", "Nowhere"),
+    "after the last table": (from_markdown("|a|b|\n|-|-|\n|c|d|"), "| c | d |", "| c | d |\n\nSummed up."),
+    "before a field": (line(field("PAGE", "1")), "1", "Page 1"),
+    "row with a wide cell": (
+        docx(table(row(cell("a", gridSpan=2)), row(cell("b", gridSpan=2)))),
+        "| b |  |",
+        "| b |  |\n| wide |  |",
+    ),
+    "typed numbers": (line("1. Mix"), "1. Mix", "1. Mix\n\n2. Bake"),
+    "numbered row": (
+        docx(
+            table(row("No.", "Task"), row(cell(item("")), "Mix")),
+            numbering=abstract_list(1, level(0, "%1.")) + list_instance(1, 1),
+        ),
+        "| 1. | Mix |",
+        "| 1. | Mix |\n| 2. | Bake |",
+    ),
     "section": (REPORT, "## Steps", "## Goals\n\nBread.\n\n## Steps"),
     "paragraph removed": (REPORT, "# Plan\n\nPay", "Pay"),
     "split": (REPORT, "now. Then rest", "now.\n\nThen rest"),
@@ -134,8 +160,8 @@ def test_the_file_then_reads_as_the_edit_says(name):
 
 
 def new_words(name):
-    _, old, new, *_ = CASES[name]
-    return set(re.findall(r"[A-Za-z]{2,}|\d\d+", new)) - set(re.findall(r"[A-Za-z]+|\d+", old))
+    data, _, new, *_ = CASES[name]
+    return set(re.findall(r"[A-Za-z]{2,}|\d\d+", new)) - set(re.findall(r"[A-Za-z]+|\d+", convert(data).text))
 
 
 def test_libreoffice_shows_every_edit_whether_tracked_or_not(tmp_path):
@@ -176,6 +202,17 @@ def test_a_document_that_tracks_changes_is_always_tracked(setting):
     data = docx(paragraph("Old"), settings=setting)
     new, _ = change(data, Replacement("Old", "New", False), track=None, masks=True, author="ci")
     assert convert(new).text == "{--Old--}{++New++}{>>ci<<}\n"
+
+
+def test_rejecting_paragraphs_added_at_the_end_leaves_the_last_as_it_was():
+    root = part(edited(from_markdown("End."), "End.", "End.\n\n# More\n\n- item", track="Kim"))
+    assert [each.find(f"{W}pPr/{W}rPr/{W}ins") is not None for each in root.iter(W + "p")] == [True, True, False]
+    assert [style.get(W + "val") for style in root.iterfind(f".//{W}pPrChange//{W}pStyle")] == ["Normal"]
+
+
+def test_a_paragraph_after_a_text_box_goes_in_the_body():
+    root = part(edited(ANNOTATED, "Boxed words", "Boxed words\n\nAdded"))
+    assert "Added" in ["".join(each.itertext()) for each in root[0]]
 
 
 def test_a_text_box_changes_in_both_copies_and_no_id_is_used_twice():

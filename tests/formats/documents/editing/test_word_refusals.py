@@ -62,6 +62,10 @@ CASES = [
     (line("a", run('<w:br w:type="page"/>'), "b"), "a\nb", "a", "page break"),
     (line(run(alternatives(drawing(shape("Old")), old_text_box("Other")))), "Old", "New", "two forms"),
     (line(alternatives(run("Old"), run("Old"))), "Old", "New", "two forms"),
+    (line("a ", field("REF a", "one two")), "one two", "one and two", "result of a field"),
+    (docx(table(row("a", "b"), row("c", "", properties='<w:ins w:author="Pat"/>'))), "|  |", "| d |", "still pending"),
+    (docx(table(row("a", "b"), row(cell("c", gridSpan=2)))), "| c |  |", "| c | d |", "merged"),
+    (docx(paragraph("Old", run(drawing(shape("Box")))) + paragraph("End.")), "Old\n\n", "", "another object"),
     (COMMENTED, "Why?", "How?", "comment"),
     (COMMENTED, "Old{>>Pat: Why?<<}\n\n", "", "comment"),
     (NOTED, "Old[^1]", "Old", "note's mark"),
@@ -87,7 +91,7 @@ CASES = [
         docx(item("Scope"), numbering=abstract_list(1, level(0, "%1")) + list_instance(1, 1)),
         "Scope",
         "Scope\n\n40 people came",
-        "would not read as",
+        "number that it would get",
     ),
 ]
 
@@ -118,6 +122,14 @@ def test_a_secret_is_not_guessed_shown_or_overwritten(old, new, track, cause):
     with pytest.raises(Refusal, match=cause) as refusal:
         edited(SECRET, old, new, track=track)
     assert VALUE[:5] not in str(refusal.value)
+
+
+@pytest.mark.parametrize("guess", [VALUE, "k3Jd8Wq1Zx7Pm5Rt"])
+def test_a_refusal_does_not_tell_whether_a_guess_is_right(guess):
+    with pytest.raises(Refusal, match="no longer be masked"):
+        edited(SECRET, "[secret]", guess, track="Kim")
+    with pytest.raises(Refusal, match="result of a field"):
+        edited(line("password: ", field("REF a", VALUE)), "[secret]", guess)
 
 
 def test_a_quoted_mask_keeps_its_value_and_a_value_can_be_replaced():

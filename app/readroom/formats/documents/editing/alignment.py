@@ -12,7 +12,7 @@ from readroom.names import composed
 
 Pair = tuple[Piece | None, Piece | None]
 
-_MOST_COMPARISONS = 250_000
+_FEW_LINES, _MOST_COMPARISONS = 20, 250_000
 _MOST_WORD_PAIRS = 10**8  # Beyond this the better method needs too much memory.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
@@ -48,8 +48,19 @@ def paired_lines(old: list[Piece], new: list[Piece], may_become: Callable[[Piece
     return [*pairs, *zip(old[old_done:], new[new_done:], strict=True)]
 
 
+def _go_together(old: list[Piece], new: list[Piece], may_become: Callable[[Piece, Piece], bool]) -> bool:
+    """As after replacing a word in each of many lines, where comparing each with every other would be slow."""
+    return _FEW_LINES < len(old) == len(new) and all(
+        may_become(line, other) and _likeness(line, other) > 50 for line, other in zip(old, new, strict=True)
+    )
+
+
+def _likeness(old: Piece, new: Piece) -> float:
+    return fuzz.ratio(old.text[:1000], new.text[:1000])
+
+
 def _most_alike(old: list[Piece], new: list[Piece], may_become: Callable[[Piece, Piece], bool]) -> list[Pair]:
-    if len(old) * len(new) > _MOST_COMPARISONS:
+    if len(old) * len(new) > _MOST_COMPARISONS or _go_together(old, new, may_become):
         return list(zip_longest(old, new))
     # best[i][j] is the likeness of the best pairing of old[i:] with new[j:].
     best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
@@ -57,7 +68,7 @@ def _most_alike(old: list[Piece], new: list[Piece], may_become: Callable[[Piece,
         for j in reversed(range(len(new))):
             best[i][j] = max(best[i + 1][j], best[i][j + 1])
             if may_become(old[i], new[j]):
-                likeness = 1 + fuzz.ratio(old[i].text[:1000], new[j].text[:1000]) ** 2
+                likeness = 1 + _likeness(old[i], new[j]) ** 2
                 best[i][j] = max(best[i][j], best[i + 1][j + 1] + likeness)
     pairs: list[Pair] = []
     i = j = 0

@@ -10,6 +10,7 @@ MARKS = (
     "table's border or a link's address), or in a chart, a diagram or an inserted file. Change only the words"
 )
 NUMBERS = "the change is in a bullet or number that Office generates. Add or remove an item, and the numbers follow"
+OTHER_NUMBER = "the new line starts like the numbered ones round it, but not with the number that it would get there"
 FIELD = (
     "the text is the result of a field (such as a date, a cross-reference or a table of contents), which Office "
     "would overwrite. Change the text that it comes from, quoting enough to match only that"
@@ -58,10 +59,18 @@ class Splice(NamedTuple):
     at_start: bool = False
 
 
+class Format(NamedTuple):
+    """That of another paragraph, perhaps at another level of its list, or else a style."""
+
+    like: Element | None = None
+    level: int | None = None
+    style: str = ""
+
+
 class NewParagraph(NamedTuple):
     beside: Element
     before: bool
-    like: Element | None
+    format: Format
     words: list[Words]
 
 
@@ -77,6 +86,13 @@ class Removal(NamedTuple):
 
 
 Change = Splice | NewParagraph | NewRow | Removal
+
+
+def touched(change: Change) -> list[Element]:
+    """The elements that it changes, or adds something beside."""
+    if isinstance(change, Splice):
+        return [cut.element for cut in change.cuts] or [change.paragraph]
+    return [change.element if isinstance(change, Removal) else change.beside]
 
 
 @dataclass

@@ -33,5 +33,9 @@ class Dialect(ABC):
         """Whether it stands outside the flow of the text, so that a line after it more likely belongs to the next."""
 
     @abstractmethod
+    def style_for(self, opening: str) -> str:
+        """The style that the file has for a heading or list item that starts like this, if it has one."""
+
+    @abstractmethod
     def may_model(self, paragraph: Element, beside: Element) -> bool:
         """Whether a paragraph's format suits a new one beside this element."""

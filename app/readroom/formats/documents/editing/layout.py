@@ -65,7 +65,8 @@ class Placed:
         for character in reversed(own[indent : passage.coded]):
             if not character.isspace():
                 position = max(text.rfind(character, 0, position), 0)
-        if position >= indent and text.startswith(own, position - indent):
+        keeps_indent = not indent or position == indent or text.endswith("\n" + own[:indent], 0, position)
+        if keeps_indent and text.startswith(own, position - indent):
             self.starts = list(range(position - indent, position - indent + len(own)))
             self.ends = [start + 1 for start in self.starts]
         else:

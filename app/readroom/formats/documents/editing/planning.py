@@ -1,6 +1,7 @@
 """From a document's text, before and after an edit, to the changes of its paragraphs and rows."""
 
 from functools import cache
+from itertools import pairwise
 
 from readroom.formats.documents.editing import changes, labels, splicing, tables
 from readroom.formats.documents.editing.alignment import Pair, changed_words, paired_lines
@@ -24,6 +25,7 @@ class _Planner:
         self._layout, self._after, self._dialect = layout, after, dialect
         self._plan = Plan()
         self._opening = cache(layout.opening)
+        self._owner = cache(layout.owner)
         self._tables = tables.Tables(layout, dialect)
         self._position = 0  # For a refusal.
         self._relabelled: int | None = None
@@ -48,7 +50,7 @@ class _Planner:
         self._plan.renumbers |= not isinstance(change, Splice)
 
     def _is_row(self, line: Piece) -> bool:
-        return line.is_row and not self._layout.owner(line)
+        return line.is_row and not self._owner(line)
 
     def _may_become(self, old: Piece, new: Piece) -> bool:
         if self._is_row(old):
@@ -96,11 +98,11 @@ class _Planner:
     def _joined(self, differences: list[tuple[Piece, str]]) -> list[tuple[Piece, str]]:
         """Changed words with only a space between them are one change, if they look alike."""
         joined = differences[:1]
-        for gone, come in differences[1:]:
+        for (previous, _), (gone, come) in pairwise(differences):
             last, text = joined[-1]
             gap = self._layout.text[last.end : gone.start]
-            placed = self._layout.holder(last.start, gone.end) if gap == " " else None
-            if placed and splicing.is_uniform(placed.passage, placed.indexes(last.start, gone.end)):
+            placed = self._layout.holder(previous.start, gone.end) if gap == " " else None
+            if placed and splicing.is_uniform(placed.passage, placed.indexes(previous.start, gone.end)):
                 joined[-1] = Piece(last.start, last.text + gap + gone.text), text + gap + come
             else:
                 joined.append((gone, come))
@@ -116,11 +118,10 @@ class _Planner:
             return
         self._spliced[key] = text
         for passage in (placed.passage, *placed.passage.twins):
-            splice = splicing.splice(passage, indexes, text)
-            if self._removed_lines and splice.words and (moved := self._moved(text, splice.words[0].like)):
-                splice = splice._replace(words=moved)
             self._note_capitals(passage)
-            self._add(passage.part, splice)
+            for splice in splicing.splices(passage, indexes, text):
+                moved = self._moved(text, splice.words[0].like) if self._removed_lines and splice.words else None
+                self._add(passage.part, splice._replace(words=moved or splice.words))
 
     def _note_capitals(self, passage: Passage) -> None:
         self._plan.capitalizes |= any(isinstance(text, Stored) and text.capitals for text, _ in passage.spans)
@@ -153,7 +154,7 @@ class _Planner:
         if self._is_row(line):
             self._add(*self._tables.removal(line))
             return
-        placed = self._layout.owner(line)
+        placed = self._owner(line)
         if not placed:
             raise Unsafe(changes.NO_PLACE if self._layout.touching(line.start, line.end) else changes.MARKS)
         own = Piece(placed.start, self._layout.text[placed.start : placed.end])
@@ -175,7 +176,7 @@ class _Planner:
         return self._after.endswith("\n\n", 0, line.start) and not self._after.startswith("\n\n", line.end)
 
     def _insert(self, previous: Piece | None, following: Piece | None, line: Piece, in_cell: bool) -> None:
-        above, below = (self._layout.owner(near) if near else None for near in (previous, following))
+        above, below = (self._owner(near) if near else None for near in (previous, following))
         if previous and above and above is below:
             self._extend(above, previous, "<br>" + line.text.strip())
             return
@@ -183,7 +184,9 @@ class _Planner:
         anchors = [anchor for anchor in anchors if self._dialect.takes_neighbours(anchor[0].passage.element)]
         if self._is_set_off(line) and not in_cell:
             anchors.reverse()
-        anchors.sort(key=lambda anchor: (anchor[0].passage.in_field, self._dialect.is_aside(anchor[0].passage.element)))
+        elif self._after.endswith("\n\n", 0, line.start):
+            anchors.sort(key=lambda anchor: self._dialect.is_aside(anchor[0].passage.element))
+        anchors.sort(key=lambda anchor: anchor[0].passage.in_field)
         if anchors:
             placed, before = anchors[0]
             if placed.passage.in_field:
@@ -193,7 +196,9 @@ class _Planner:
             (part, beside), before, position = self._tables.ending_at(previous), False, previous.start
         else:
             raise Unsafe(changes.NO_PLACE)
-        model, length = find_model(self._layout, self._dialect, Spot(position, part, beside, in_cell), line.text)
+        wanted, model, length = find_model(
+            self._layout, self._dialect, Spot(position, part, beside, in_cell), line.text
+        )
         if model and length > len(labels.usual_opening(line.text)) and not labels.usual_opening(model.label):
             self._plan.exact.add(line.text)
         text = line.text[length:].strip()
@@ -201,11 +206,12 @@ class _Planner:
         words = self._moved(text, like) or [Words(splicing.plain(text), like)]
         if model:
             self._note_capitals(model)
-        self._add(part, NewParagraph(beside, before, model.element if model else None, words))
+        self._add(part, NewParagraph(beside, before, wanted, words))
 
     def _extend(self, placed: Placed, line: Piece, text: str) -> None:
         end = line.stripped().end
-        self._add(placed.passage.part, splicing.splice(placed.passage, placed.indexes(end, end), text))
+        for splice in splicing.splices(placed.passage, placed.indexes(end, end), text):
+            self._add(placed.passage.part, splice)
 
 
 def _following(pairs: list[Pair]) -> list[Piece | None]:

@@ -47,6 +47,8 @@ def change(
     layout = dialect.read(data)
     concealed = Concealed(layout.text, masks=masks)
     changed, places = rewrite.apply(concealed, "\n")
+    if concealed:
+        _check_values_may_go(concealed, changed, layout, dialect, tracks=tracking_writer is not None)
     after = concealed.restored(changed)
     if after == layout.text:
         return data, places
@@ -61,14 +63,25 @@ def change(
     if tracking_writer:
         new = _written(data, plan, dialect, tracking_writer)
         result = dialect.read(new)
-    if concealed:
-        staying = _secrets(layout.text) if tracking_writer else _secrets(layout.text) & _secrets(after)
-        if staying - _secrets(result.text):
-            raise Refusal(
-                "After this change a secret value would no longer be masked, as when a tracked change keeps it in "
-                "view. Nothing was changed. Leave the value and its setting's name as they are."
-            )
+    if concealed and (_secrets(layout.text) & _secrets(after)) - _secrets(result.text):
+        raise _unmasking()
     return new, places
+
+
+def _check_values_may_go(concealed: Concealed, changed: str, layout: Layout, dialect: Dialect, tracks: bool) -> None:
+    """This does not look at what replaces a secret value, or a refusal would tell a wrong guess from the right one."""
+    gone = [sign for sign in set(concealed.text) - set(changed) if concealed.shown(sign) != sign]
+    if gone and tracks:
+        raise _unmasking()
+    if gone:
+        planning.plan(layout, concealed.restored(concealed.text.translate(dict.fromkeys(map(ord, gone), "x"))), dialect)
+
+
+def _unmasking() -> Refusal:
+    return Refusal(
+        "After this change a secret value would no longer be masked, as when a tracked change keeps it in view. "
+        "Nothing was changed. Leave the value and its setting's name as they are."
+    )
 
 
 def _secrets(text: str) -> Counter[bytes]:
@@ -83,9 +96,10 @@ def _written(data: bytes, plan: Plan, dialect: Dialect, make_writer: MakeWriter)
         by_part[part].append(planned)
     parts = {}
     for part, own in by_part.items():
-        draft = Draft(package.read(part), own[0][0].getroottree().getroot())
+        draft = Draft(package.read(part), changes.touched(own[0])[0].getroottree().getroot())
         try:
-            copies = dict.fromkeys(pair for planned in own for pair in other_copies(draft.own(planned[0])))
+            touched = (draft.own(element) for planned in own for element in changes.touched(planned))
+            copies = dict.fromkeys(pair for element in touched for pair in other_copies(element))
             writer = make_writer(draft)
             writer.write(own)
         except Unsafe as unsafe:
@@ -108,6 +122,8 @@ def _check_reads_as(result: Layout, expected: str, plan: Plan) -> None:
         if line and wanted and all(_agree(result, *pair, plan) for pair in zip_longest(_pieces(line), _pieces(wanted))):
             continue
         cause = f"the document would not read as the edit says. Most likely {changes.MARKS}"
+        if wanted and wanted.text in plan.exact:
+            cause = changes.OTHER_NUMBER
         raise result.refusal(line.start if line else len(result.text), cause)
 
 

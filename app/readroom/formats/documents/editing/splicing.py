@@ -111,7 +111,16 @@ def _is_in_brackets(passage: Passage, index: int) -> bool:
     return passage.characters[index] is None and passage.text.endswith(("^(", "_("), 0, index + 1)
 
 
-def splice(passage: Passage, indexes: range, text: str) -> Splice:
+def splices(passage: Passage, indexes: range, text: str) -> list[Splice]:
+    """Words that replace a link or struck text, marks and all, go after it and not into it."""
+    characters = passage.characters[indexes.start : indexes.stop]
+    fills_control = any(character.look.placeholder for character in characters if character)
+    if text and any(characters) and characters[0] is None and characters[-1] is None and not fills_control:
+        return [_splice(passage, indexes, ""), _insertion(passage, indexes.stop, plain(text), follows=False)]
+    return [_splice(passage, indexes, text)]
+
+
+def _splice(passage: Passage, indexes: range, text: str) -> Splice:
     start, end = indexes.start, indexes.stop
     follows = start > 0
     if not is_uniform(passage, indexes):  # Letters that stay keep their own formats, as in H₂O.

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from readroom.formats.documents.editing.changes import Change, Cut, NewParagraph, NewRow, Removal, Splice, Words
+from readroom.formats.documents.editing.changes import Change, Cut, Format, NewParagraph, NewRow, Removal, Splice, Words
 from readroom.formats.documents.editing.draft import Draft
 from readroom.formats.documents.package import Element, child, local_name
 
@@ -17,6 +17,14 @@ def name_like(element: Element, name: str) -> str:
 def made(like: Element, name: str) -> Element:
     """A new element in the namespace of another."""
     return like.makeelement(name_like(like, name), nsmap={like.prefix: etree.QName(like).namespace or ""})
+
+
+def ensured(owner: Element, name: str, index: int) -> Element:
+    """The child of this name, which is put at an index if it is not there yet."""
+    found = child(owner, name)
+    if found is None:
+        owner.insert(index, found := made(owner, name))
+    return found
 
 
 def copied(element: Element) -> Element:
@@ -45,7 +53,7 @@ class Writer(ABC):
     def runs(self, paragraph: Element, words: Words) -> list[Element]: ...
 
     @abstractmethod
-    def empty_paragraph(self, beside: Element, like: Element | None) -> Element: ...
+    def empty_paragraph(self, beside: Element, wanted: Format) -> Element: ...
 
     @abstractmethod
     def empty_row(self, like: Element) -> tuple[Element, list[Element]]:
@@ -62,8 +70,8 @@ class Writer(ABC):
         """Additions come first, while their models are there. Splices go backwards, so that offsets hold."""
         for change in changes:
             if isinstance(change, NewParagraph):
-                like = None if change.like is None else self._draft.own(change.like)
-                paragraph = self.empty_paragraph(self._draft.own(change.beside), like)
+                like = None if change.format.like is None else self._draft.own(change.format.like)
+                paragraph = self.empty_paragraph(self._draft.own(change.beside), change.format._replace(like=like))
                 self._fill(paragraph, self._all_runs(paragraph, change.words))
                 self._place(paragraph, change)
             elif isinstance(change, NewRow):

@@ -4,17 +4,18 @@ from lxml import etree
 
 from readroom.errors import Refusal
 from readroom.formats.documents.editing import changes, procedure
-from readroom.formats.documents.editing.changes import Change, NewRow, Removal, Unsafe, Words
+from readroom.formats.documents.editing.changes import Change, Format, NewRow, Removal, Unsafe, Words
 from readroom.formats.documents.editing.dialect import Dialect
 from readroom.formats.documents.editing.layout import Layout
 from readroom.formats.documents.editing.tracing import Trace
-from readroom.formats.documents.editing.writer import Writer, copied, detach, made, name_like
+from readroom.formats.documents.editing.writer import Writer, copied, detach, ensured, made, name_like
 from readroom.formats.documents.package import Element, Package, child, children, integer, is_true, local_name
 from readroom.formats.documents.slides import powerpoint
 from readroom.formats.documents.slides.templates import master_type, placeholder
 from readroom.formats.text.rewriting import Edits, Replacement
 
 _FORMAT = "PowerPoint"
+_DEEPEST_LEVEL, _LEVEL_INDENT = 8, 457_200  # Half an inch.
 
 
 def change(data: bytes, rewrite: Edits | Replacement, *, track: str | None, masks: bool) -> tuple[bytes, int]:
@@ -44,7 +45,7 @@ class _Slides(Dialect):
         return Layout(powerpoint.read(Package(data, _FORMAT), trace).document().text, trace)
 
     def check(self, change: Change) -> None:
-        element = change[0]
+        element = changes.touched(change)[0]
         if local_name(element.getroottree().getroot()) not in ("sld", "notes"):
             raise Unsafe("the text belongs to a layout or master that slides share. Change it in PowerPoint")
         for shape in element.iterancestors("{*}sp"):
@@ -69,6 +70,9 @@ class _Slides(Dialect):
     def is_aside(self, paragraph: Element) -> bool:
         return False
 
+    def style_for(self, opening: str) -> str:
+        return ""
+
     def may_model(self, paragraph: Element, beside: Element) -> bool:
         return paragraph.getparent() is beside.getparent()
 
@@ -85,13 +89,19 @@ class _SlideWriter(Writer):
                 etree.SubElement(runs[-1], name_like(paragraph, "t")).text = line
         return runs
 
-    def empty_paragraph(self, beside: Element, like: Element | None) -> Element:
+    def empty_paragraph(self, beside: Element, wanted: Format) -> Element:
         paragraph = made(beside, "p")
-        if like is None:  # Its neighbours all have bullets, which it would inherit.
+        if wanted.like is None:  # Its neighbours all have bullets, which it would inherit.
             properties = etree.SubElement(paragraph, name_like(beside, "pPr"), marL="0", indent="0")
             properties.append(made(beside, "buNone"))
         else:
-            paragraph.extend(map(copied, like.iterchildren("{*}pPr", "{*}endParaRPr")))
+            paragraph.extend(map(copied, wanted.like.iterchildren("{*}pPr", "{*}endParaRPr")))
+        if wanted.level is not None:
+            properties = ensured(paragraph, "pPr", 0)
+            if "marL" in properties.attrib:
+                steps = wanted.level - integer(properties, "lvl")
+                properties.set("marL", str(max(integer(properties, "marL") + steps * _LEVEL_INDENT, 0)))
+            properties.set("lvl", str(min(wanted.level, _DEEPEST_LEVEL)))
         return paragraph
 
     def empty_row(self, like: Element) -> tuple[Element, list[Element]]:
@@ -106,7 +116,7 @@ class _SlideWriter(Writer):
                 cell.insert(0, body := made(cell, "txBody"))
                 body.append(made(cell, "bodyPr"))
             old = children(body, "p")
-            body.append(self.empty_paragraph(cell, next(iter(old), None)))
+            body.append(self.empty_paragraph(cell, Format(next(iter(old), None))))
             for paragraph in old:
                 detach(paragraph)
             if not _is_covered(cell):

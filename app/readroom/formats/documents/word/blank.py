@@ -35,6 +35,10 @@ class List(NamedTuple):
     bullet: str = ""
 
 
+# The first two lists are those of the styles, which a person or an edit can give to a paragraph later.
+STYLE_LISTS = (List(0, None), List(0, 1))
+
+
 def _size(half_points: int) -> str:
     return f'<w:sz w:val="{half_points}"/><w:szCs w:val="{half_points}"/>'
 
@@ -64,6 +68,11 @@ def _heading_style(level: int, size: int) -> str:
     return _paragraph_style(f"Heading{level}", f"heading {level}", paragraph, run, "Normal")
 
 
+def _list_style(name: str, number: int) -> str:
+    paragraph = f'<w:numPr><w:numId w:val="{number}"/></w:numPr><w:contextualSpacing/>'
+    return _paragraph_style(name.replace(" ", ""), name, paragraph)
+
+
 def _table_style() -> str:
     borders = "".join(map(_border, ("top", "left", "bottom", "right", "insideH", "insideV")))
     margins = "".join(f'<w:{side} w:w="108" w:type="dxa"/>' for side in ("left", "right"))
@@ -89,6 +98,8 @@ def _styles() -> str:
             '<w:name w:val="Normal"/><w:qFormat/></w:style>',
             *(_heading_style(level, size) for level, size in enumerate(_HEADING_SIZES, 1)),
             _paragraph_style("ListParagraph", "List Paragraph", "<w:contextualSpacing/>"),
+            _list_style("List Bullet", 1),
+            _list_style("List Number", 2),
             _paragraph_style("Quote", "Quote", quote, f'<w:color w:val="{_GREY}"/>'),
             _paragraph_style("SourceCode", "Source Code", code, f"{_MONOSPACE}<w:noProof/>{_size(19)}"),
             _paragraph_style("TableText", "Table Text", cell),

@@ -1,13 +1,13 @@
 """Changing the text of a .docx file, outright or as tracked changes."""
 
 import re
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 
 from readroom.errors import Refusal
 from readroom.formats.documents.document import damaged
 from readroom.formats.documents.editing import changes, procedure
-from readroom.formats.documents.editing.changes import Change, NewRow, Removal, Splice, Unsafe
+from readroom.formats.documents.editing.changes import Change, NewRow, Removal, Unsafe
 from readroom.formats.documents.editing.dialect import Dialect
 from readroom.formats.documents.editing.layout import Layout
 from readroom.formats.documents.editing.tracing import Trace
@@ -46,7 +46,7 @@ def change(
         check_storable(track or author)
         identifiers = count(_highest_identifier(package, main) + 1)
         tracking_writer = partial(TrackingWriter, author=track or author, identifiers=identifiers)
-    return procedure.change(data, rewrite, _Word(), WordWriter, tracking_writer=tracking_writer, masks=masks)
+    return procedure.change(data, rewrite, _Word(package), WordWriter, tracking_writer=tracking_writer, masks=masks)
 
 
 def _check_protection(settings: Element | None) -> bool:
@@ -112,6 +112,21 @@ def _frame(element: Element) -> Element | None:
 class _Word(Dialect):
     format_name = _FORMAT
 
+    def __init__(self, package: Package) -> None:
+        self._package = package
+
+    @cached_property
+    def _styles(self) -> dict[str, str]:
+        roots = map(self._package.xml, self._package.related(self._package.main_part(), "styles"))
+        return {value(style, "name").lower(): style.get(W + "styleId", "") for root in roots for style in root}
+
+    def style_for(self, opening: str) -> str:
+        marker = opening.strip()
+        if marker.startswith("#"):
+            return self._styles.get(f"heading {len(marker)}", "")
+        name, level = "list bullet" if len(marker) == 1 else "list number", opening.index(marker) // 2 + 1
+        return self._styles.get(name if level == 1 else f"{name} {level}", "")
+
     def read(self, data: bytes) -> Layout:
         package, trace = Package(data, _FORMAT), Trace()
         name = package.main_part()
@@ -123,8 +138,7 @@ class _Word(Dialect):
             raise damaged(_FORMAT) from None
 
     def check(self, change: Change) -> None:
-        touched = [cut.element for cut in change.cuts] if isinstance(change, Splice) else []
-        for element in touched or [change[0]]:
+        for element in changes.touched(change):
             for control in element.iterancestors(W + "sdt"):
                 _check_control(control)
             for row in element.iterancestors(W + "tr"):
@@ -154,8 +168,7 @@ class _Word(Dialect):
         return first(first(control, "sdtPr"), "text") is None
 
     def is_aside(self, paragraph: Element) -> bool:
-        # What comes after a section's last paragraph is in the next section.
-        return _frame(paragraph) is not None or first(first(paragraph, "pPr"), "sectPr") is not None
+        return _frame(paragraph) is not None
 
     def may_model(self, paragraph: Element, beside: Element) -> bool:
         return _frame(paragraph) is _frame(beside)

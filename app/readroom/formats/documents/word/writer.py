@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from lxml import etree
 
-from readroom.formats.documents.editing.changes import Cut, Splice, Unsafe, Words
+from readroom.formats.documents.editing.changes import Cut, Format, Splice, Unsafe, Words
 from readroom.formats.documents.editing.draft import Draft
-from readroom.formats.documents.editing.writer import Writer, copied, detach, made, name_like, run_around
+from readroom.formats.documents.editing.writer import Writer, copied, detach, ensured, made, name_like, run_around
 from readroom.formats.documents.package import Element, child, children, local_name
 
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -22,6 +22,7 @@ _NOT_INHERITED = [
     )
 ]  # fmt: skip
 _RANGE_MARKS = ("{*}bookmarkStart", "{*}bookmarkEnd", "{*}permStart", "{*}permEnd")
+_BEFORE_NUMBERING = ("{*}pStyle", "{*}keepNext", "{*}keepLines", "{*}framePr", "{*}widowControl")
 _BLOCKS = ("{*}p", "{*}tbl", "{*}sdt")
 
 
@@ -31,6 +32,10 @@ def _inherited(owner: Element | None, *names: str) -> Iterator[Element]:
             properties = copied(properties)
             etree.strip_elements(properties, *_NOT_INHERITED)
             yield properties
+
+
+def _settings(paragraph: Element) -> list[Element]:
+    return [copied(setting) for own in children(paragraph, "pPr") for setting in own if local_name(setting) != "rPr"]
 
 
 def _has_paragraph_beside(paragraph: Element) -> bool:
@@ -74,9 +79,16 @@ class WordWriter(Writer):
         for run in runs:
             etree.strip_elements(run, "{*}rStyle")
 
-    def empty_paragraph(self, beside: Element, like: Element | None) -> Element:
+    def empty_paragraph(self, beside: Element, wanted: Format) -> Element:
         paragraph = made(beside, "p")
-        paragraph.extend(_inherited(like, "pPr"))
+        paragraph.extend(_inherited(wanted.like, "pPr"))
+        if wanted.style:
+            ensured(ensured(paragraph, "pPr", 0), "pStyle", 0).set(name_like(beside, "val"), wanted.style)
+        if wanted.level is not None:
+            properties = ensured(paragraph, "pPr", 0)
+            etree.strip_elements(properties, "{*}ind")
+            numbering = ensured(properties, "numPr", len(list(properties.iterchildren(*_BEFORE_NUMBERING))))
+            ensured(numbering, "ilvl", 0).set(name_like(beside, "val"), str(wanted.level))
         return paragraph
 
     def empty_row(self, like: Element) -> tuple[Element, list[Element]]:
@@ -84,7 +96,7 @@ class WordWriter(Writer):
         row.extend(_inherited(like, "tblPrEx", "trPr"))
         for model in like.iter("{*}tc"):
             if next(model.iterancestors("{*}tr")) is like:
-                paragraphs.append(self.empty_paragraph(like, next(model.iter("{*}p"), None)))
+                paragraphs.append(self.empty_paragraph(like, Format(next(model.iter("{*}p"), None))))
                 row.append(made(like, "tc"))
                 row[-1].extend([*_inherited(model, "tcPr"), paragraphs[-1]])
         return row, paragraphs
@@ -109,6 +121,7 @@ class TrackingWriter(WordWriter):
         self._author, self._identifiers = author, identifiers
         self._date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._marks: set[str] = set()
+        self._earlier_formats: dict[Element, list[Element]] = {}
 
     def _mark(self, like: Element, name: str) -> Element:
         mark, identifier = made(like, name), str(next(self._identifiers))
@@ -118,7 +131,7 @@ class TrackingWriter(WordWriter):
         return mark
 
     def repeated(self, box: Element) -> None:
-        for mark in box.iter("{*}ins", "{*}del"):
+        for mark in box.iter("{*}ins", "{*}del", "{*}pPrChange"):
             if mark.get(name_like(mark, "id")) in self._marks:
                 mark.set(name_like(mark, "id"), str(next(self._identifiers)))
 
@@ -150,7 +163,27 @@ class TrackingWriter(WordWriter):
                 text.tag = name_like(text, deleted)
 
     def added(self, element: Element) -> None:
-        self._mark_ends(element, "ins")
+        previous, following = element.getprevious(), next(element.itersiblings(*_BLOCKS), None)
+        is_last = local_name(element) == "p" and (following is None or local_name(following) == "tbl")
+        if is_last and previous is not None and local_name(previous) == "p" and self._has_plain_end(previous):
+            self._take_over_end(element, previous)
+        else:
+            self._mark_ends(element, "ins")
+
+    def _has_plain_end(self, paragraph: Element) -> bool:
+        found = (mark for own in children(paragraph, "pPr") for mark in own.iter(*_NOT_INHERITED))
+        return paragraph in self._earlier_formats or next(found, None) is None
+
+    def _take_over_end(self, paragraph: Element, previous: Element) -> None:
+        """Word cannot take away the last paragraph's end. So, as when one types, it is the end before that is new."""
+        if previous in self._earlier_formats:
+            etree.strip_elements(previous, "{*}pPrChange")
+        self._earlier_formats[paragraph] = earlier = self._earlier_formats.get(previous, _settings(previous))
+        self._mark_ends(previous, "ins")
+        if list(map(etree.tostring, earlier)) != list(map(etree.tostring, _settings(paragraph))):
+            change = self._mark(paragraph, "pPrChange")
+            ensured(change, "pPr", 0).extend(map(copied, earlier))
+            ensured(paragraph, "pPr", 0).append(change)
 
     def remove(self, element: Element) -> None:
         for run in list(element.iter("{*}r")):
@@ -161,14 +194,8 @@ class TrackingWriter(WordWriter):
     def _mark_ends(self, element: Element, name: str) -> None:
         for row in element.iter("{*}tr"):
             index = 0 if child(row, "tblPrEx") is None else 1
-            _properties(row, "trPr", index).append(self._mark(row, name))
+            ensured(row, "trPr", index).append(self._mark(row, name))
         for paragraph in element.iter("{*}p"):
-            properties = _properties(paragraph, "pPr", 0)
-            _properties(properties, "rPr", len(properties)).insert(0, self._mark(paragraph, name))
-
-
-def _properties(owner: Element, name: str, index: int) -> Element:
-    properties = child(owner, name)
-    if properties is None:
-        owner.insert(index, properties := made(owner, name))
-    return properties
+            properties = ensured(paragraph, "pPr", 0)
+            end = ensured(properties, "rPr", len(properties))
+            end.insert(len(children(end, "ins")), self._mark(paragraph, name))

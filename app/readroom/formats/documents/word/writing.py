@@ -85,7 +85,7 @@ def _widths(rows: list[list[Node]], total: int) -> list[int]:
 class _Writer:
     def __init__(self, root: Node, lines: list[str]) -> None:
         self._root, self._lines = root, lines
-        self._lists: list[List] = []
+        self._lists: list[List] = list(blank.STYLE_LISTS)
         self._bullet_lists: dict[str, int] = {}
         self._links: dict[str, str] = {}
         self._headings = {node: number for number, node in enumerate(root.walk()) if node.type == "heading"}
