@@ -57,6 +57,7 @@ CASES = [
     ("- Costs fell", "- Costs fell\nUnbulleted", "Unbulleted"),
     ("- Sales rose\n- Costs fell", "- Costs sank", "sank"),
     ("- Costs fell", "- Costs fell\n  - Mostly rent", "Mostly"),
+    ("Up ten", "Firstly\nSecondly\nUp ten", "Secondly"),
     ("Speak slowly", "Speak up\nSmile", "Smile"),
     ("Up ten points\nthis year", "Down six points\nthis month", "month"),
     ("points\nthis", "points\nagain\nthis", "again"),

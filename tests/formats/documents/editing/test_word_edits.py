@@ -114,6 +114,7 @@ CASES = {
         "| 1. | Mix |",
         "| 1. | Mix |\n| 2. | Bake |",
     ),
+    "two first items": (REPORT, "1. Mix", "1. Shop\n2. Weigh\n3. Mix", "1. Shop\n2. Weigh\n3. Mix\n4. Bake"),
     "section": (REPORT, "## Steps", "## Goals\n\nBread.\n\n## Steps"),
     "paragraph removed": (REPORT, "# Plan\n\nPay", "Pay"),
     "split": (REPORT, "now. Then rest", "now.\n\nThen rest"),

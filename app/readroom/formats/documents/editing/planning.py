@@ -30,6 +30,7 @@ class _Planner:
         self._position = 0  # For a refusal.
         self._relabelled: int | None = None
         self._spliced: dict[tuple[Passage, int, int], str] = {}
+        self._preceded: set[Piece] = set()  # Lines that a new paragraph has been put before.
         self._changed_lines: list[Piece] = []
         self._removed_lines: set[Piece] = set()
 
@@ -182,13 +183,17 @@ class _Planner:
             return
         anchors = [(placed, before) for placed, before in ((above, False), (below, True)) if placed]
         anchors = [anchor for anchor in anchors if self._dialect.takes_neighbours(anchor[0].passage.element)]
-        if self._is_set_off(line) and not in_cell:
+        if following in self._preceded:  # Lines that are added together must stay in order.
+            anchors = anchors[-1:]
+        elif self._is_set_off(line) and not in_cell:
             anchors.reverse()
         elif self._after.endswith("\n\n", 0, line.start):
             anchors.sort(key=lambda anchor: self._dialect.is_aside(anchor[0].passage.element))
         anchors.sort(key=lambda anchor: anchor[0].passage.in_field)
         if anchors:
             placed, before = anchors[0]
+            if before and following:
+                self._preceded.add(following)
             if placed.passage.in_field:
                 raise Unsafe(changes.FIELD)
             part, beside, position = placed.passage.part, placed.passage.element, placed.start
