@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from readroom.cli.options import OPTIONS, flag
-from readroom.policy.secret_names import is_secret
+from readroom.policy.secret_names import is_key_name, is_secret
 from tests.support import tool_reference
 from tests.support.programs import program
 from tests.support.server import OWNER_TOKEN, environment, write_tree
@@ -72,7 +72,9 @@ def test_the_examples_of_denied_names():
     allowed = re.search("but not (.*)", table)[1]
     names = re.findall("`(.+?)`", table)
     assert len(names) > 20
-    assert {name for name in names if not is_secret(name)} == set(re.findall("`(.+?)`", allowed))
+    assert {name for name in names if not is_secret(name) and not is_key_name(name)} == set(
+        re.findall("`(.+?)`", allowed)
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -13,7 +13,7 @@ from readroom.access.credentials import Credentials
 from readroom.config import Settings
 from readroom.errors import Refusal
 from readroom.formats.text import rewriting
-from readroom.policy.rules import Rules, policy_for
+from readroom.policy.rules import policy_for
 from readroom.processes.maintainer import Duty, Maintainer, perform
 from readroom.processes.pool import Pool, usable_cores
 from readroom.processes.queues import Queues
@@ -21,14 +21,13 @@ from readroom.storage.journal.journal import Journal
 from readroom.storage.journal.retention import Limits, Retention
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder, using_state
-from readroom.storage.tree import denials
-from readroom.storage.tree.root import Root
 from readroom.storage.tree.walker import View
 from readroom.telemetry.logs import log
 from readroom.workspace import preload
 from readroom.workspace.context import Shared, Workspace
 from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache
+from readroom.workspace.served import owners_view
 
 _HOUSEKEEPING_SECONDS = 15
 _RECOVERY_SECONDS = 5
@@ -37,7 +36,9 @@ _RECOVERY_SECONDS = 5
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._root = root = Root(settings.folders)
+        view = owners_view(settings)
+        self._root = root = view.root
+        self._rules = view.policy.rules
         self._state = state = StateFolder(settings.state_path)
         if any(host == str(state.path) or host.startswith(f"{state.path}/") for host in root.hosts.values()):
             raise Refusal("A served folder is the state folder or lies inside it. Choose another --state-dir.")
@@ -51,14 +52,6 @@ class Service:
         self._database = database = Database(state, settings.database_url)
         self.credentials = Credentials(state, database, settings.owner_token)
         self.queues = Queues()
-        self._rules = Rules(
-            tuple(dict.fromkeys(reading for glob in settings.deny for reading in denials.readings(root, glob))),
-            settings.expose,
-            settings.extensions,
-            settings.max_file_size,
-            state_path=root.path_of(str(state.path)),
-            several_folders=root.several,
-        )
         self._shared = Shared(
             settings,
             Journal(root, database, state),

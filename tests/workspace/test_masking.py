@@ -174,3 +174,21 @@ def test_check_shows_paths_lines_and_kinds_and_no_value(root, tmp_path):
         *("old.zip/.env: hidden", "old.zip/a.eml:6", "4 paths hidden. 4 values masked in 3 files."),
     ]
     assert "deploy_key:2: masked private key" in done.stdout and not (tmp_path / "states").exists()
+
+
+def test_a_file_named_like_a_key_is_hidden_unless_its_content_shows_that_it_is_none(server, owner):
+    keys = {"master.key": "0f" * 16, "raw.KEY.bak": bytes(range(32)), "both.pem": CERTIFICATE + PRIVATE_KEY}
+    harmless = {"venv/cacert.pem": "# Roots\n" + CERTIFICATE * 300, "venv/talk.key": zip_of({"Index/a.iwa": "x"})}
+    write_tree(server.root, harmless | {f"keys/{name}": data for name, data in keys.items()} | {"a.zip": zip_of(keys)})
+    assert owner.call("list_files", path="keys").note == "[empty folder]"
+    for name in keys:
+        for path in (f"keys/{name}", f"a.zip/{name}"):
+            assert "is denied" in owner.refusal("read_file", path=path, encoding="latin-1")
+            assert owner.file("GET", path).status_code == 403
+        assert "is denied" in owner.refusal("copy_file", source=f"keys/{name}", destination="copy.txt")
+    assert "is denied" in owner.refusal("read_file", path="keys/absent.key")
+    assert "cannot access" in owner.refusal("move_file", source="keys", destination="moved")
+    assert owner.call("search_text", pattern="0f0f").text == ""
+    owner.call("move_file", source="venv", destination="moved")
+    assert owner.call("read_file", path="moved/cacert.pem").text.startswith("# Roots")
+    assert owner.file("GET", "moved/talk.key").content == harmless["venv/talk.key"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from readroom.access.signing import new_owner_secret
 from readroom.errors import Refusal
 from readroom.policy.rules import OWN_MARK
+from readroom.storage import streams
 from readroom.storage.state.folder import StateFolder, sync_folder, using_state
 
 
@@ -36,7 +37,7 @@ def make(state: StateFolder) -> str:
     with using_state("keep the owner's token"):
         with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             print(token, file=file, flush=True)
-            os.fsync(file.fileno())
+            streams.flush(file.fileno())
         draft.replace(state.owner_token)
         sync_folder(state.path)
     return token

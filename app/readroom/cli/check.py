@@ -9,7 +9,7 @@ from readroom.names import shown
 from readroom.units import counted
 from readroom.workspace.content import Contents
 from readroom.workspace.conversions import Converter
-from readroom.workspace.secrets import HIDDEN
+from readroom.workspace.findings import HIDDEN
 from readroom.workspace.served import owners_view
 from readroom.workspace.survey import UNCHECKED, survey
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from readroom.errors import Denied, TooLarge
 from readroom.names import composed, folded, joined, shown
 from readroom.policy import globs
-from readroom.policy.secret_names import NESTED, is_secret
+from readroom.policy.secret_names import NESTED, is_key_name, is_secret
 from readroom.units import clipped, size_text
 
 # A visibility is the set of reasons why a folder is only a passage to something visible below it.
@@ -119,6 +119,9 @@ class Policy:
             return True
         names = folded(path).split("/")
         return not any(self._exposed("/".join(names[:depth])) for depth in range(1, len(names) + 1))
+
+    def may_be_key(self, path: str) -> bool:
+        return is_key_name(path.rpartition("/")[2]) and self.masks(path)
 
     def refusal(self, path: str) -> Denied:
         """The same words whether or not the path exists."""

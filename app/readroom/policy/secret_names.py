@@ -1,6 +1,7 @@
 """The names that are denied by default, because files so named usually hold credentials."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from readroom.names import folded
@@ -14,10 +15,11 @@ _NAMES = r"""
   | kubeconfig | \.?credentials\.json | application_default_credentials\.json | client_secret.*\.json
   | \.?\.env([-._\ ].*)? | .+\.env(\.(local|dev|development|test|staging|prod|production))?
   | id_(rsa|dsa|ecdsa|ed25519)([-._\ ].*)? | .+_(rsa|ed25519) | ssh_host_.+_key | secring\.gpg
-  | .*\.(pem|key|p8|p12|pfx|pkcs12|ppk|jks|jceks|keystore|kdbx?|keytab|keychain|keychain-db|ovpn|kubeconfig)
+  | .*\.(p8|p12|pfx|pkcs12|ppk|jks|jceks|keystore|kdbx?|keytab|keychain|keychain-db|ovpn|kubeconfig)
   | .*\.tfstate(\..+)? | .*\.tfvars(\.json)?
 """
 _SECRET = re.compile(_NAMES, re.VERBOSE | re.DOTALL)
+_KEY_ENDINGS = (".pem", ".key")
 _HARMLESS = re.compile(
     r"\.env.*[-._](example|sample|template|dist)|\.?(example|sample|template)\.env|.*\.pub", re.DOTALL
 )
@@ -36,13 +38,20 @@ NESTED = {
 }
 
 
+def _originals(name: str) -> Iterator[str]:
+    """The name, and each name that it may be a copy of."""
+    name, stripped = folded(name).lstrip("#"), 1
+    while stripped and not _HARMLESS.fullmatch(name):
+        yield name
+        name, stripped = _COPY.subn("", name)
+
+
 @lru_cache(maxsize=32_768)
 def is_secret(name: str) -> bool:
-    name = folded(name).lstrip("#")
-    while not _HARMLESS.fullmatch(name):
-        if _SECRET.fullmatch(name):
-            return True
-        name, stripped = _COPY.subn("", name)
-        if not stripped:
-            break
-    return False
+    return any(map(_SECRET.fullmatch, _originals(name)))
+
+
+@lru_cache(maxsize=32_768)
+def is_key_name(name: str) -> bool:
+    """A file of such a name is hidden unless its content shows that it is no key."""
+    return any(original.endswith(_KEY_ENDINGS) for original in _originals(name))

@@ -43,7 +43,7 @@ class Queue(Enum):
 _SIZES = {
     Queue.READ: (24, 8, limits.QUEUED_CALLS),
     Queue.WALK: (4, 2, limits.QUEUED_WALKS),
-    Queue.CHANGE: (4, 2, limits.QUEUED_CALLS),
+    Queue.CHANGE: (16, 6, limits.QUEUED_CALLS),
 }
 
 

@@ -1,5 +1,7 @@
 """File content as a stream of chunks, so that no size of file needs more memory."""
 
+import contextlib
+import fcntl
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -27,6 +29,15 @@ def digest_of(content: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
+def flush(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's own cache. Some of its file systems offer nothing more."""
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def write_all(descriptor: int, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
@@ -40,7 +51,7 @@ def written(descriptor: int, content: Iterable[bytes]) -> Iterator[bytes]:
         write_all(descriptor, chunk)
         unflushed += len(chunk)
         if unflushed >= FLUSH_BYTES:
-            os.fsync(descriptor)
+            flush(descriptor)
             unflushed = 0
         yield chunk
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from readroom import limits
 from readroom.errors import Refusal
 from readroom.names import shown
 from readroom.processes.queues import Queue
@@ -52,6 +53,10 @@ class Call(NamedTuple):
     workspace: Workspace
     sign_link: Callable[[str, str], str] | None  # From a method and a path to a URL. None over stdio.
     binary_bytes: int
+
+    def budget(self, asked: int | None = None) -> int:
+        """The most bytes of text in this call's result."""
+        return min(asked or self.workspace.result_bytes, limits.MAX_RESULT_BYTES)
 
 
 def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import re
 
 from pydantic import Field
 
-from readroom import limits
 from readroom.formats.code.outlines import LANGUAGES, SOURCE_ENDINGS_WITHOUT_OUTLINE, Definition
 from readroom.names import shown
 from readroom.processes.queues import Queue
@@ -32,7 +31,7 @@ def _in_full(file: FileOutline) -> str:
     return "\n".join([shown(file.path), *("  " + _line(definition) for definition in file.definitions)])
 
 
-def _by_name(file: FileOutline, most: int) -> str:
+def _by_name(file: FileOutline, most: int, budget: int) -> str:
     """The outermost definitions, or the longest of them. A lone title or namespace gives way to what is in it."""
     outer = [item for item in file.definitions if item.depth == 0]
     if len(outer) == 1:
@@ -43,17 +42,17 @@ def _by_name(file: FileOutline, most: int) -> str:
     names = [f"{clipped(item.name, 60)} {item.first_line}-{item.last_line}" for item in kept]
     if len(outer) > most:
         names.append(f"+{len(outer) - most}")
-    return clipped(f"{shown(file.path)}: {', '.join(names)}".removesuffix(": "), limits.RESULT_BYTES // 5)
+    return clipped(f"{shown(file.path)}: {', '.join(names)}".removesuffix(": "), budget // 5)
 
 
-def _map(files: list[FileOutline]) -> tuple[list[str], list[str]]:
-    lines = fitting(map(_in_full, files))
+def _map(files: list[FileOutline], budget: int) -> tuple[list[str], list[str]]:
+    lines = fitting(map(_in_full, files), budget)
     if len(lines) == len(files):
         return lines, []
     tests = {file.path for file in files if _TEST_PATH.search(file.path)}
     minor = tests if len(tests) < len(files) else set()
     for most in _NAMES_PER_FILE:
-        lines = fitting(_by_name(file, most // 16 if file.path in minor else most) for file in files)
+        lines = fitting((_by_name(file, most // 16 if file.path in minor else most, budget) for file in files), budget)
         if len(lines) == len(files):
             break
     return lines, ["main names only: outline a file or a smaller folder for signatures and members"]
@@ -69,12 +68,12 @@ def get_outline(call: Call, given: GetOutline) -> Reply:
     cursor = Cursor.parse(given.cursor, 1) if given.cursor else None
     found = outliner.outline(call.workspace, given.path, cursor)
     if found.is_folder:
-        lines, notes = _map(found.files)
+        lines, notes = _map(found.files, call.budget())
         rest = found.files[len(lines)].path if len(lines) < len(found.files) else found.unvisited
         following = None if rest is None else Cursor((0,), rest)
     else:
         first, definitions = max(cursor.numbers[0], 0) if cursor else 0, found.files[0].definitions
-        lines, notes = fitting(map(_line, definitions[first:])), []
+        lines, notes = fitting(map(_line, definitions[first:]), call.budget()), []
         following = Cursor((first + len(lines),), "") if first + len(lines) < len(definitions) else None
     if not lines:
         notes.append(

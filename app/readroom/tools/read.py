@@ -22,7 +22,7 @@ from readroom.workspace.read.info import Info
 from readroom.workspace.read.reader import Reading
 from readroom.workspace.read.selection import Selection
 
-MaxBytes = Annotated[int, Field(ge=16, description=f"Result size, up to {limits.MAX_RESULT_BYTES}")]
+MaxBytes = Annotated[int | None, Field(ge=16, description=f"Result size, up to {limits.MAX_RESULT_BYTES}")]
 
 
 class ReadFile(Arguments):
@@ -41,7 +41,7 @@ class ReadFile(Arguments):
     encoding: str | None = Field(None, description="Override the detected one, like gbk")
     raw: bool = Field(False, description="A notebook or mail as stored")
     rendered: bool = Field(False, description="HTML as Markdown")
-    max_bytes: MaxBytes = limits.RESULT_BYTES
+    max_bytes: MaxBytes = None
     seen: CursorText = None
 
 
@@ -80,7 +80,7 @@ def _added_reply(added: follow.Added) -> Reply:
     "text, pictures as images. A path can go into an archive or mail: a.zip/b.docx. Long files come in pages.",
 )
 def read_file(call: Call, given: ReadFile) -> Reply:
-    arguments: dict[str, Any] = vars(given) | {"max_bytes": min(given.max_bytes, limits.MAX_RESULT_BYTES)}
+    arguments: dict[str, Any] = vars(given) | {"max_bytes": call.budget(given.max_bytes)}
     path, after = arguments.pop("path"), arguments.pop("after")
     selection = Selection(**arguments)
     if after:

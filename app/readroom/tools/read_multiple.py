@@ -36,7 +36,7 @@ _NUMBERS = 6  # For each unfinished file in a cursor: its index, and those of it
 
 class ReadMultipleFiles(Arguments):
     paths: list[str] = Field(min_length=1, max_length=limits.BATCH_FILES, description="Relative to the workspace")
-    max_bytes: MaxBytes = limits.RESULT_BYTES
+    max_bytes: MaxBytes = None
     cursor: CursorText = None
 
 
@@ -89,7 +89,7 @@ def read_multiple_files(call: Call, given: ReadMultipleFiles) -> Reply:
     waiting = _positions(given.cursor, len(given.paths))
     if len(waiting) > _BRIEF_BATCH:
         leave_loop()
-    room = min(given.max_bytes, limits.MAX_RESULT_BYTES)
+    room = call.budget(given.max_bytes)
     parts = {index: _read_part(call.workspace, given.paths[index], at, room) for index, at in waiting.items()}
     sent: dict[int, str] = {}
     for done, (index, part) in enumerate(sorted(parts.items(), key=lambda item: item[1].size)):

@@ -61,7 +61,7 @@ def path_of(uri: str) -> str:
 def read_resource(call: Call, uri: str) -> dict[str, Any]:
     path = path_of(uri)
     try:
-        found = reader.read(call.workspace, path, Selection(), pictures=False)
+        found = reader.read(call.workspace, path, Selection(max_bytes=call.budget()), pictures=False)
     except Binary:
         return {"contents": [_blob(call, uri, path)]}
     mime_type = "text/markdown" if found.document else media_types.mime_type(path) or "text/plain"

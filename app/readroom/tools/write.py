@@ -107,6 +107,7 @@ class EditFile(Arguments):
         min_length=1, max_length=limits.BATCH_EDITS, description="Applied in order, all or none"
     )
     version: Version = None
+    encoding: str | None = Field(None, description="Override the detected one")
     dry_run: DryRun = False
 
 
@@ -119,7 +120,9 @@ class EditFile(Arguments):
 )
 def edit_file(call: Call, given: EditFile) -> Reply:
     edits = [Edit(**vars(edit)) for edit in given.edits]
-    outcome = writes.edit(call.workspace, given.path, edits, given.version or None, dry_run=given.dry_run)
+    outcome = writes.edit(
+        call.workspace, given.path, edits, given.version or None, given.encoding, dry_run=given.dry_run
+    )
     if outcome.path is None:
         return _reply(outcome, "The edits leave the file as it is. Line ends follow the file.")
     label = shown(outcome.path)

@@ -4,6 +4,7 @@ Every reader gets its text here, so none can skip the decoding, the conversion o
 """
 
 import contextlib
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,8 +19,11 @@ from readroom.formats.text.blocks import Binary, Layout, Text
 from readroom.formats.text.encodings import UTF8, Encoding
 from readroom.formats.text.masking import MaskedText
 from readroom.names import joined, shown
+from readroom.policy import key_files
 from readroom.processes.event_loop import leave_loop
+from readroom.storage import streams
 from readroom.storage.tree.walker import FILE, FOLDER, View
+from readroom.units import clipped
 from readroom.workspace import scans
 from readroom.workspace.containers import Containers, holds_members, may_hold_members
 from readroom.workspace.conversions import Converter, read_and_close
@@ -129,11 +133,22 @@ class Contents:
             f"{shown('/'.join(self.view.root.split(path))) or '.'} is a folder. Use list_files to see what is in it."
         )
 
+    def of_bytes(self, path: str, data: bytes) -> OpenFile:
+        """A source for bytes that a path once held."""
+        descriptor = self._converter.store.scratch()
+        try:
+            streams.write_all(descriptor, data)
+        except BaseException:
+            os.close(descriptor)
+            raise
+        return OpenFile(descriptor, os.fstat(descriptor), path, clipped(shown(path), 300), None)
+
     def masks(self, path: str) -> bool:
         return self.view.policy.masks(path)
 
     def read(self, file: OpenFile, form: Form = USUAL) -> Content:
         """The caller closes the content. A scanned page has text only once `recognize` has been through it."""
+        self.check_is_no_key(file)
         if file.format is None and form == USUAL:
             return Content(file, file, self._plain(file, None), None, _NO_SUMMARY)
         leave_loop()
@@ -147,6 +162,7 @@ class Contents:
         while source.format is COMPRESSED:
             source, missing = self.containers.decompress(source)
             opened.append(on_failure.enter_context(source))
+            self.check_is_no_key(source)
             left_out += missing
         found = None if form.raw or form.encoding else source.format
         if form.rendered and source.format is None:
@@ -169,6 +185,14 @@ class Contents:
             opened.append(on_failure.enter_context(cached))
             text = self._text(cached, UTF8.codec)
         return Content(file, source, text, found, summary, opened)
+
+    def check_is_no_key(self, file: OpenFile) -> None:
+        """The walker hides a key that is a file. This is for one that is a member, compressed, or a kept version."""
+        policy = self.view.policy
+        if policy.may_be_key(file.name) and not key_files.is_harmless(
+            file.read(0, min(file.size, key_files.JUDGED_BYTES))
+        ):
+            raise policy.refusal(file.path)
 
     def _text_class(self, file: OpenFile) -> type[Text]:
         return MaskedText if self.masks(file.path) else Text

@@ -1,6 +1,7 @@
 """The workspace as one caller has it. Every operation takes one of these, and none takes a host path."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from readroom.access.callers import Caller
@@ -8,6 +9,7 @@ from readroom.config import Settings
 from readroom.processes.pool import Pool
 from readroom.storage.journal.journal import Journal
 from readroom.storage.tree.walker import View
+from readroom.workspace.content import Contents
 from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache, OpenFile
 
@@ -42,5 +44,14 @@ class Workspace:
     def walk_seconds(self) -> float:
         return self.shared.settings.search_time + GRACE_SECONDS
 
+    @property
+    def result_bytes(self) -> int:
+        return self.shared.settings.result_size
+
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(self.view, self.shared.converter, self.shared.cache)
+
     def open(self, path: str) -> OpenFile:
+        """A file as it is stored, and never a member of one. For text, go through `contents`."""
         return OpenFile.at(self.view, path, self.shared.cache)

@@ -14,8 +14,8 @@ from typing import Self
 
 from readroom import limits
 from readroom.errors import Conflict
-from readroom.formats import kinds, registry
-from readroom.formats.text.blocks import BLOCK, BRIEF, Binary, Layout, Text
+from readroom.formats import registry
+from readroom.formats.text.blocks import BLOCK, BRIEF, Layout
 from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
@@ -28,12 +28,11 @@ _MARK_BYTES = 300
 
 
 class Facts:
-    __slots__ = ("cost", "digest", "is_clean", "layout", "layouts", "proof")
+    __slots__ = ("cost", "digest", "is_clean", "layouts", "proof")
 
     def __init__(self, proof: object, cost: int) -> None:
         self.proof = proof
         self.cost = cost
-        self.layout: Layout | None = None
         self.layouts: dict[object, Layout] = {}  # For each way in which it was read.
         self.digest: str | None = None
         self.is_clean: object = None  # The policy and path under which it was found to hold no secret.
@@ -90,10 +89,6 @@ class OpenFile:
         self.facts = cache.facts(status, self._data) if cache else Facts(None, 0)
         self.format = registry.identify(path, self.magic)
 
-    @property
-    def kind(self) -> kinds.Kind | None:
-        return kinds.kind_of(self.path, self.magic)
-
     def inner(
         self,
         descriptor: int,
@@ -135,20 +130,6 @@ class OpenFile:
 
     def whole(self) -> bytes:
         return self.read(0, self.size)
-
-    def text(self, encoding: str | None = None) -> Text:
-        layout = None if encoding else self.facts.layout
-        if layout is None:
-            try:
-                layout = Layout(self.read, self.size, encoding)
-            except Binary:
-                raise Binary(
-                    f"{self.label} is a binary file, not text. Use read_binary_file for its bytes, "
-                    "or pass an encoding to read it as text anyway."
-                ) from None
-            if not encoding:
-                self.facts.layout = layout
-        return Text(self.read, self.size, layout)
 
     def digest(self) -> str:
         if self.facts.digest is None:

@@ -1,77 +1,48 @@
-"""All that is masked or hidden in one file, down through any containers. It may run in a child process."""
+"""Whether a file holds a secret, for the ways out on which nothing can be masked."""
 
-import contextlib
-import os
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from readroom.errors import Denied, TooLarge, Unreadable
-from readroom.formats import registry
+from readroom.errors import Denied, TooLarge
+from readroom.formats.registry import PDF, PICTURE
 from readroom.formats.text.blocks import BRIEF, Binary
-from readroom.formats.text.masking import MaskedText
-from readroom.names import suffix
-from readroom.workspace.containers import holds_members
-from readroom.workspace.content import USUAL, Content, Contents, Form
+from readroom.workspace.content import Contents, holds_secret
+from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile
-
-HIDDEN = "hidden"
-
-
-class Finding(NamedTuple):
-    path: str
-    line: int | None
-    kind: str
+from readroom.workspace.findings import findings, has_findings
 
 
-def findings(contents: Contents, file: OpenFile) -> Iterator[Finding]:
-    """What cannot be read, such as an encrypted document or most binary data, has none."""
-    if not contents.masks(file.path):
-        return
-    try:
-        with contextlib.suppress(Unreadable, TooLarge):
-            if file.format is registry.COMPRESSED:
-                with contents.containers.decompress(file)[0] as inner:
-                    yield from findings(contents, inner)
-            else:
-                yield from _in_text(contents, file)
-    except Denied:
-        yield Finding(file.path, None, HIDDEN)
-    if holds_members(file):
-        with contextlib.suppress(Unreadable):
-            yield from _in_members(contents, file)
-
-
-def _in_text(contents: Contents, file: OpenFile) -> Iterator[Finding]:
-    found = None
-    if file.format and not file.format.is_its_members:
-        with contextlib.suppress(Unreadable, TooLarge), contents.read(file) as content:
-            for found in _masked_in(content):
-                yield found
-    if found is None and (file.format is None or file.format.is_stored_as_text):
+def holds_any(workspace: Workspace, file: OpenFile) -> bool:
+    contents, judged_as = workspace.contents, (workspace.view.policy, file.path)
+    if file.facts.is_clean == judged_as or not contents.masks(file.path):
+        return False
+    if file.format is None and file.size <= BRIEF:
+        found = any(findings(contents, file))
+    elif _is_opaque(contents, file):
+        return False
+    else:
+        arguments = contents, file.path, file.label
         try:
-            content = contents.read(file, Form(raw=True) if file.format else USUAL)
+            found = workspace.shared.walkers.call(
+                has_findings, *arguments, seconds=workspace.walk_seconds, descriptors=[file.descriptor]
+            )
+        except TooLarge:
+            raise Denied(
+                f"{file.label} is too large to check for secrets, so its bytes are not given out. "
+                "The server's owner can lift this with --expose."
+            ) from None
+    if not found and file.format not in (PDF, PICTURE):  # OCR may yet find one in those.
+        file.facts.is_clean = judged_as
+    return found
+
+
+def _is_opaque(contents: Contents, file: OpenFile) -> bool:
+    if file.format is None:
+        try:
+            with contents.read(file):
+                return False
         except Binary:
-            if file.size > BRIEF:
-                return
-            content = contents.read(file, Form("latin-1"))  # A small one may be a key in binary form.
-        with content:
-            yield from _masked_in(content)
+            return True
+    return False
 
 
-def _masked_in(content: Content) -> Iterator[Finding]:
-    if isinstance(content.text, MaskedText):
-        yield from (Finding(content.file.path, line, kind) for line, kind in content.text.secrets())
-
-
-def _in_members(contents: Contents, container: OpenFile) -> Iterator[Finding]:
-    for inner in contents.containers.walk(container):
-        if inner.is_hidden:
-            yield Finding(inner.path, None, HIDDEN)
-        elif suffix(inner.path) not in registry.OPAQUE_ENDINGS:
-            with contextlib.suppress(Unreadable), inner.open() as member:
-                yield from findings(contents, member)
-
-
-def has_findings(descriptor: int, contents: Contents, path: str, label: str) -> bool:
-    with OpenFile(os.dup(descriptor), os.fstat(descriptor), path, label, None) as file:
-        return any(findings(contents, file))
+def require_none(workspace: Workspace, file: OpenFile, consequence: str = "its bytes are not given out") -> None:
+    if holds_any(workspace, file):
+        raise holds_secret(file.label, consequence)

@@ -9,7 +9,7 @@ from readroom.names import joined, suffix
 from readroom.storage.tree.walker import FILE, FOLDER, SPECIAL, Folder
 from readroom.workspace.content import Contents
 from readroom.workspace.files import OpenFile
-from readroom.workspace.secrets import HIDDEN, Finding, findings
+from readroom.workspace.findings import HIDDEN, Finding, findings
 
 UNCHECKED = "not checked"
 

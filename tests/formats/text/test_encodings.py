@@ -115,6 +115,8 @@ def test_a_few_legacy_letters_are_called_a_guess_that_reads_and_edits_can_overri
     assert "(a guess)" in owner.call("get_file_info", path="a.txt").text
     told = owner.call("read_file", path="a.txt", encoding=codec)
     assert (told.text, "guess" in told.note) == (text, False)
+    owner.call("edit_file", path="a.txt", edits=[{"old_text": text[:8], "new_text": "déjà"}], encoding=codec)
+    assert (server.root / "a.txt").read_bytes() == ("déjà" + text[8:]).encode(codec)
 
 
 @pytest.mark.parametrize("first", [{"tail": 1}, {"offset": 20_001, "limit": 1}])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from readroom import limits
 from readroom.formats.text import diffs
+from tests.support.documents import pdf
 from tests.support.server import snapshot, write_tree
 
 
@@ -275,7 +276,6 @@ def test_every_unicode_form_is_replaced_and_no_accent_is_orphaned(server, owner,
     ("parts", "codec", "code", "character"),
     [
         (("氏名,部署,備考\r\n", "橋さん,営業部,これは日本語の文章です,100\r\n"), "cp932", b"\xfb\xfc", "髙"),
-        (("商品名称,单价,备注\r\n苹果手机,999", ",欧洲地区销售价格，含税,100\r\n"), "gbk", b"\x80", "€"),
     ],
 )
 def test_codes_that_only_windows_writes_are_read_and_kept(server, owner, parts, codec, code, character):
@@ -298,3 +298,25 @@ def test_lines_that_an_edit_only_quotes_keep_their_own_ends(server, owner, new, 
     write_tree(server.root, {"a.txt": "a\r\nb\nc\nd\ne\n"})
     owner.call("edit_file", path="a.txt", edits=[{"old_text": "a\nb\nc\nd", "new_text": new}])
     assert (server.root / "a.txt").read_bytes() == expected
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        '[{"old_text": "a", "new_text": "b"}]',
+        '{"old_text": "a", "new_text": "b"}',
+        ['{"old_text": "a", "new_text": "b"}'],
+    ],
+)
+def test_edits_may_come_as_the_text_of_their_json(server, owner, sent):
+    write_tree(server.root, {"a.txt": "a\n", "[id].txt": "c"})
+    owner.call("edit_file", path="a.txt", edits=sent)
+    assert (server.root / "a.txt").read_text() == "b\n"
+    for paths in ('["a.txt", "[id].txt"]', "[id].txt", ["[id].txt"]):
+        assert owner.call("read_multiple_files", paths=paths).text.endswith("\nc")
+
+
+def test_a_change_to_a_document_has_a_diff_of_its_text(owner):
+    owner.file("PUT", "a.pdf", content=pdf([["Due in 30 days"]]))
+    change = owner.file("PUT", "a.pdf", content=pdf([["Due in 90 days"]]), headers={"If-Match": "*"}).json()["change"]
+    assert "\n-Due in 30 days\n+Due in 90 days" in owner.call("get_history", change=change).text

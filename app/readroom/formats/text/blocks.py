@@ -96,7 +96,7 @@ class Text:
 
         return cls(read, len(data), Layout(read, len(data), encoding))
 
-    def settle_encoding(self, _reach: int = 0) -> None:
+    def settle_encoding(self) -> None:
         if not self.layout.settled:
             found = encodings.detect(_sample(self.read, self.size))
             fits = found and found.extends_ascii and not found.bom
@@ -173,6 +173,10 @@ class Text:
 
     def known_lines(self) -> int | None:
         return self.layout.line_count
+
+    def count_line_ends(self) -> int:
+        self._index_past(sys.maxsize)
+        return self.layout.marks[-1].line
 
     def count_lines(self) -> int:
         self._index_past(sys.maxsize)

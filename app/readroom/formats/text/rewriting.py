@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from readroom import limits
 from readroom.errors import Conflict, Refusal, Unreadable, explain
-from readroom.formats import kinds
-from readroom.formats.kinds import Kind
+from readroom.formats import registry
+from readroom.formats.registry import NOTEBOOK, Format
 from readroom.formats.text import diffs, edits
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.edits import Edit
@@ -23,25 +23,32 @@ from readroom.formats.text.styles import Style, decode_for_change
 from readroom.names import shown
 
 BRIEF_BYTES = 512 * limits.KB  # What the serving process rewrites or compares by itself.
+_TYPED_DOCUMENTS = (b"{\\rtf", b"%PDF-")  # Formats that can be written as text.
 
 
-def not_text(label: str, kind: Kind | None) -> Refusal:
+def not_text(label: str, found: Format | None) -> Refusal:
     return Unreadable(
-        f"{label} is {f'in {kind} format' if kind else 'a binary file'}, and plain text would corrupt it. "
+        f"{label} is {f'in {found.name} format' if found else 'a binary file'}, and plain text would corrupt it. "
         "Write the text to a .md or .txt file, or send the whole file in base64."
     )
 
 
 def check_content(path: str, data: bytes) -> None:
     """Refuse text under a name that promises a document."""
-    kind = kinds.kind_of(path, data[:16])
-    if kind is Kind.NOTEBOOK:
+    found = registry.identify(path, data[: registry.SIGNATURE_BYTES])
+    if found is NOTEBOOK:
         try:
             json.loads(data)
         except (ValueError, RecursionError):
             raise Unreadable(f"{shown(path)} must hold a notebook's JSON. read_file with raw=true shows it.") from None
-    elif kind and not kinds.is_container(data):
-        raise not_text(shown(path), kind)
+    elif found and not found.is_stored_as_text and not data.startswith(_TYPED_DOCUMENTS):
+        raise not_text(shown(path), found)
+
+
+def with_values(old: bytes, text: str, label: str) -> str:
+    """New text for a whole file, in which each mask has been given back the value that it stood for."""
+    concealed = Concealed(decode_for_change(old, label)[0])
+    return concealed.restored(concealed.carried(concealed.text, text))
 
 
 class Edits(NamedTuple):
@@ -105,10 +112,9 @@ def rewrite(data: bytes, job: Job) -> tuple[Rewritten, bytes]:
     try:
         changed, places = job.rewrite.apply(concealed, style.line_end)
     except Conflict as conflict:
-        is_notebook = kinds.kind_of(job.path, data[:16]) is Kind.NOTEBOOK
-        raise Conflict(
-            f"{conflict}" + "\nEdits apply to a notebook's JSON, which raw=true shows." * is_notebook
-        ) from None
+        if registry.by_name(job.path) is NOTEBOOK:
+            raise Conflict(f"{conflict}\nEdits apply to a notebook's JSON, which raw=true shows.") from None
+        raise
     new = style.encoding.bom + style.encode(concealed.restored(changed), label)
     check_content(job.path, new)
     diff = []

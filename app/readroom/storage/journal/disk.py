@@ -49,7 +49,7 @@ def set_length(descriptor: int, state: State, versions: Versions) -> None:
         streams.write_checked(descriptor, versions.read(state.digest), state.digest)
     else:
         os.ftruncate(descriptor, state.size)
-    os.fsync(descriptor)
+    streams.flush(descriptor)
 
 
 def finish_folder(name: Name, state: State) -> None:
@@ -61,10 +61,10 @@ def finish_folder(name: Name, state: State) -> None:
 def flush_folders(root: Root, versions: Versions, steps: list[Step]) -> None:
     for path in {folder_of(path) for step in steps if step.kind != LENGTH for path in step.paths}:
         with contextlib.suppress(*GONE), opened_folder(root, path) as descriptor:
-            os.fsync(descriptor)
+            streams.flush(descriptor)
     for kept in {folder_of(step.kept) for step in steps if step.kept}:
         with contextlib.suppress(*GONE), versions.among_deleted(kept) as name, opened(name, FOLDER_FLAGS) as folder:
-            os.fsync(folder)
+            streams.flush(folder)
 
 
 class Disk:

@@ -77,7 +77,7 @@ def overwrite(descriptor: int, old_size: int, source: Name) -> None:
             _write_at(descriptor, position, [b"".join(streams.chunks(descriptor, end, size))])
             position, end = position + size - end, size
         os.ftruncate(descriptor, position)
-    os.fsync(descriptor)
+    streams.flush(descriptor)
 
 
 def _agree_until(descriptor: int, other: Name, offset: int) -> int:

@@ -171,7 +171,7 @@ class Preparation:
             if not fill(descriptor, after, None if linked else step.content, replaced):
                 return False
             if self._flush_each:
-                os.fsync(descriptor)
+                streams.flush(descriptor)
         return True
 
     def _link_upload(self, step: Step, staged: Name) -> bool:

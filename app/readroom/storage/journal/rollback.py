@@ -177,7 +177,7 @@ class Rollback:
             trees.remove(draft)
             with opened(draft, NEW_FILE_FLAGS) as descriptor:
                 fill(descriptor, state, lambda: self._versions.read(digest), None)
-                os.fsync(descriptor)
+                streams.flush(descriptor)
             rename(draft, name)
 
     def _take_back_length(self, name: Name, before: State, after: State) -> None:

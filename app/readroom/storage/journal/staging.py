@@ -42,12 +42,12 @@ class StagedFile:
             self.hash.update(data)
             self.size += len(data)
             if self.size % streams.FLUSH_BYTES < len(data):
-                os.fsync(self._descriptor)
+                streams.flush(self._descriptor)
 
     def close(self, *, flush: bool) -> None:
         if self._descriptor is not None:
             if flush:  # Now, so that the change lock is not held while it reaches the disk.
-                os.fsync(self._descriptor)
+                streams.flush(self._descriptor)
             os.close(self._descriptor)
             self._descriptor = None
 

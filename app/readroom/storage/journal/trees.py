@@ -170,7 +170,7 @@ def _copy_file(source: Name, target: Name, item: Item, *, flush: bool) -> Item:
             digest.update(chunk)
         _give_attributes(new, item)
         if flush:
-            os.fsync(new)
+            streams.flush(new)
         status = os.fstat(new)
     return item._replace(size=status.st_size, mtime_ns=status.st_mtime_ns, digest=digest.hexdigest())
 
@@ -208,7 +208,7 @@ def copy(source: Name, target: Name, items: list[Item]) -> list[Item]:
                 with opened(new.to(item.path), FOLDER_FLAGS) as descriptor:
                     _give_attributes(descriptor, item)
                     if flush_each:
-                        os.fsync(descriptor)
+                        streams.flush(descriptor)
                     elif not item.path:
                         flush_file_system(descriptor)
     return made

@@ -55,7 +55,7 @@ class Versions:
                 with opened(drafts[digest], NEW_FILE_FLAGS) as draft:
                     streams.write_checked(draft, content(), digest)
                     if flush_each:
-                        os.fsync(draft)
+                        streams.flush(draft)
             if not flush_each:
                 with opened((None, str(self.folder)), FOLDER_FLAGS) as folder:
                     flush_file_system(folder)

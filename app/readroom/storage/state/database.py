@@ -33,6 +33,7 @@ _SERVER_TIMEOUTS = (
 
 def _tune_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA fullfsync=ON")  # It matters on macOS alone.
 
 
 def _tune_postgres(connection: Any, _record: object) -> None:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from readroom.errors import Refusal, explain
 from readroom.policy.rules import OWN_MARK
+from readroom.storage import streams
 
 
 def sync_folder(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        streams.flush(descriptor)
     finally:
         os.close(descriptor)
 

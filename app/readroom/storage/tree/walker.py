@@ -13,7 +13,9 @@ from typing import NamedTuple, Self
 from readroom import limits
 from readroom.errors import Denied, NotFound, Refusal, explain
 from readroom.names import joined, shown, spelling
+from readroom.policy import key_files
 from readroom.policy.rules import VISIBLE, Policy
+from readroom.policy.secret_names import is_key_name
 from readroom.processes.event_loop import leave_loop
 from readroom.storage.tree.root import FILE_FLAGS, Root
 from readroom.units import clipped
@@ -118,7 +120,9 @@ class View:
                 verdict = self.policy.step(
                     folder.visibility, folder.path, name, bool(rest) or kind not in (FILE, SPECIAL)
                 )
-                if verdict is None:
+                if verdict is None or (
+                    kind == FILE and not exact and self.hides_key(folder.descriptor, folder.path, name)
+                ):
                     raise self.policy.refusal(spelled)
                 visibility = verdict
                 if kind == LINK and (rest or follow) and not exact:
@@ -139,6 +143,17 @@ class View:
         except BaseException:
             folder.close()
             raise
+
+    def hides_key(self, folder: int | None, folder_path: str, name: str) -> bool:
+        """The one part of the policy that goes by a file's content."""
+        if not (is_key_name(name) and self.policy.may_be_key(joined(folder_path, name))):
+            return False
+        leave_loop()
+        try:
+            with open(os.open(name, FILE_FLAGS, dir_fd=folder), "rb") as file:
+                return not key_files.is_harmless(file.read(key_files.JUDGED_BYTES) or b"")
+        except OSError:
+            return True
 
     def _look_up(self, folder: Folder, name: str) -> tuple[str, os.stat_result | None]:
         status = self.status(folder, name)
@@ -180,7 +195,7 @@ class View:
         return place
 
     def _missing(self, place: Place) -> Refusal:
-        if self.policy.visibility(place.path, False) is None:
+        if self.policy.visibility(place.path, False) is None or self.policy.may_be_key(place.path):
             return self.policy.refusal(place.label)
         leave_loop()
         from rapidfuzz import fuzz, process
@@ -251,6 +266,7 @@ class View:
             for name, kind in self.every_name(folder, first)
             if (kind is FOLDER or (kind is not SPECIAL and (wanted is None or wanted(path, name))))
             and (visibility := step(above, path, name, kind is not FILE)) is not None
+            and not (kind is FILE and is_key_name(name) and self.hides_key(folder.descriptor, path, name))
         )
 
     def shows(self, folder: Folder, entry: Entry) -> bool:

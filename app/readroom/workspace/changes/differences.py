@@ -5,22 +5,24 @@ from functools import partial
 from typing import NamedTuple
 
 from readroom import limits
-from readroom.errors import Refusal
-from readroom.formats import kinds
+from readroom.errors import Denied, Refusal, TooLarge, Unreadable
+from readroom.formats.registry import NOTEBOOK, PICTURE
 from readroom.formats.text import diffs
-from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.rewriting import BRIEF_BYTES
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
 from readroom.storage.journal.steps import LENGTH, State, Step
 from readroom.storage.tree.walker import FILE
 from readroom.units import size_text
+from readroom.workspace.content import Content, Form
 from readroom.workspace.context import Workspace
 
 
 class _Side(NamedTuple):
     text: str  # With its byte order mark, if it has one.
     codec: str | None
+    has_masks: bool = False
+    is_converted: bool = False
 
 
 def kept_bytes(workspace: Workspace, step: Step, state: State) -> bytes | None:
@@ -37,15 +39,21 @@ def _side(workspace: Workspace, step: Step, state: State | None) -> _Side | None
     if state is None or not (state.digest or (state.kind == FILE and state.mtime_ns is not None)):
         return _Side("", None)
     data = kept_bytes(workspace, step, state)
-    if data is None or kinds.kind_of(step.path, data[:16]) not in (None, kinds.Kind.NOTEBOOK):
+    if data is None:
         return None
-    try:
-        text = Text.of(data, state.codec)
-    except Binary:
-        return None
-    encoding, characters = text.layout.encoding, text.whole().decode(errors="replace")
-    is_marked = encoding.bom and step.before and step.after
-    return _Side("\ufeff" + characters if is_marked else characters, encoding.codec)
+    with contextlib.suppress(Unreadable, TooLarge, Denied), workspace.contents.of_bytes(step.path, data) as file:
+        if file.format is not PICTURE and not (file.format and state.kind == LENGTH):
+            # Edits are made to a notebook's JSON.
+            with workspace.contents.read(file, Form(state.codec, raw=file.format is NOTEBOOK)) as content:
+                return _side_of(content, step) if content.text.size <= limits.EDITED_BYTES else None
+    return None
+
+
+def _side_of(content: Content, step: Step) -> _Side:
+    characters, encoding = content.text.whole().decode(errors="replace"), content.text.layout.encoding
+    if encoding.bom and step.before and step.after:
+        characters = "\ufeff" + characters
+    return _Side(characters, encoding.codec, content.has_masked, content.converted_from is not None)
 
 
 def _lines_before_append(workspace: Workspace, path: str, shorter: State, longer: State) -> int | None:
@@ -69,7 +77,7 @@ def difference(workspace: Workspace, step: Step, skip: int, room: int) -> list[s
     before, after = (_side(workspace, step, state) for state in (step.before, step.after))
     if before is None or after is None:
         sizes = " to ".join(size_text(state.size) for state in (step.before, step.after) if state)
-        return [f"({sizes}; no diff for copies, binary files, documents, very large files or pruned content)"][skip:]
+        return [f"({sizes}; no diff for copies, binary files, pictures, very large files or pruned content)"][skip:]
     remarks, lines_before = [], None
     if step.kind == LENGTH and step.before and step.after:
         shorter, longer = sorted((step.before, step.after), key=lambda state: state.size)
@@ -78,6 +86,10 @@ def difference(workspace: Workspace, step: Step, skip: int, room: int) -> list[s
             remarks.append(f"\\ Lines are counted from the append, {size_text(shorter.size)} into the file")
     elif before.codec and after.codec and before.codec != after.codec and not (before.text + after.text).isascii():
         remarks.append(f"\\ The encoding changed from {before.codec} to {after.codec}")
+    if before.has_masks and after.has_masks:
+        remarks.append("\\ A change to a masked value does not show")
+    if before.is_converted or after.is_converted:
+        remarks.append("\\ This compares the document's text: a change to its formatting or pictures does not show")
     job = before.text, after.text, room, max(skip - len(remarks), 0)
     compare = partial(diffs.bounded, first_line=(lines_before or 0) + 1)
     if max(len(before.text), len(after.text)) <= BRIEF_BYTES:

@@ -13,6 +13,7 @@ from readroom.storage.journal.steps import State, Step, state_of
 from readroom.storage.journal.syscalls import Name
 from readroom.storage.journal.trees import Item, Manifest, below
 from readroom.storage.tree.walker import FILE, FOLDER, SPECIAL, Place
+from readroom.workspace import secrets
 from readroom.workspace.changes.plan import Plan
 from readroom.workspace.context import Workspace
 
@@ -61,7 +62,8 @@ def contents(workspace: Workspace, plan: Plan, place: Place, *, reading: bool, r
         above = VISIBLE if item.path else place.parent.visibility
         if name[1].startswith(TEMPORARY):
             raise Outdated(f"{place.label} holds an upload or a change that is under way. Try again when it is done.")
-        if item.kind == SPECIAL or policy.step(above, folder_of(path), name[1], item.kind != FILE) != VISIBLE:
+        is_key = item.kind == FILE and workspace.view.hides_key(name[0], folder_of(path), name[1])
+        if is_key or item.kind == SPECIAL or policy.step(above, folder_of(path), name[1], item.kind != FILE) != VISIBLE:
             raise Denied(
                 f"{place.label} holds something that you cannot access. Nothing was changed. Name the files one by one."
             )
@@ -90,6 +92,9 @@ def _require_room_at(workspace: Workspace, source: Place, destination: Place, it
             raise policy.refusal(path)
         if path.count("/") >= limits.PATH_DEPTH:
             raise Refusal(f"The result would be more than {limits.PATH_DEPTH} folders deep.")
+        if item.kind == FILE and not policy.masks(path):
+            with workspace.open(below(source.path, item)) as file:
+                secrets.require_none(workspace, file, "it cannot be put where it would be exposed")
 
 
 def plan_removal(plan: Plan, path: str, items: list[Item], kept: str | None = None) -> Step:

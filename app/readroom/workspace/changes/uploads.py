@@ -21,6 +21,7 @@ from readroom.workspace.changes.plan import (
     require_replaceable,
     require_writable,
 )
+from readroom.workspace.changes.writes import check_bytes_keep_values
 from readroom.workspace.context import Workspace
 
 
@@ -100,6 +101,7 @@ class Upload:
         for file in self.files:
             with locate_target(self._workspace, file.path) as place:
                 self._check_target(place)
+                check_bytes_keep_values(self._workspace, place, file.staged.size, file.staged.content)
                 step = plan.step_for(place, self._version)
                 step.uploaded, step.content = file.staged.path, file.staged.content
                 file.version = plan.put(place, step, State(FILE, file.staged.size, file.staged.hash.hexdigest()))

@@ -9,19 +9,23 @@ from functools import cached_property
 
 from readroom import limits
 from readroom.errors import TooLarge, VersionRequired
-from readroom.formats.kinds import Kind
+from readroom.formats.registry import NOTEBOOK, RTF
 from readroom.formats.text import rewriting
 from readroom.formats.text.blocks import Binary
 from readroom.formats.text.edits import Edit
 from readroom.formats.text.encodings import UTF8
+from readroom.formats.text.masking import MASK_TEXT
 from readroom.formats.text.rewriting import Edits, Job, Replacement, Rewritten, check_content, not_text
+from readroom.formats.text.secret_edits import check_stores_no_mask
 from readroom.formats.text.styles import Style, line_end_of, style_of, with_line_end
+from readroom.policy.secret_values import MASK
 from readroom.storage import streams
 from readroom.storage.journal.journal import SMALL
 from readroom.storage.journal.paths import content_at
 from readroom.storage.journal.steps import LENGTH, State, Step, changed_on_host, signature
 from readroom.storage.tree.walker import FILE, Place
 from readroom.units import size_text
+from readroom.workspace import secrets
 from readroom.workspace.changes.outcomes import Edited, FileReplacements, Replaced, Written
 from readroom.workspace.changes.plan import (
     Plan,
@@ -30,6 +34,7 @@ from readroom.workspace.changes.plan import (
     require_replaceable,
     require_writable,
 )
+from readroom.workspace.content import Form
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, OpenFile
 from readroom.workspace.search import searcher
@@ -43,18 +48,48 @@ def _open(workspace: Workspace, place: Place) -> OpenFile:
     return OpenFile(*workspace.view.open_file(place), place.path, place.label, workspace.shared.cache)
 
 
-def _stored_style(file: OpenFile, content: str, *, append: bool) -> Style:
+def _is_text(file: OpenFile) -> bool:
+    return file.format is None or file.format.is_stored_as_text
+
+
+def _stored_style(workspace: Workspace, file: OpenFile, content: str, *, append: bool) -> Style:
     """How text that goes into an existing file must be stored."""
-    rewritable = file.kind is Kind.NOTEBOOK or (file.kind is Kind.RTF and content.startswith("{\\rtf"))
-    if file.kind and (append or not rewritable):
-        raise not_text(file.label, file.kind)
+    is_new_rtf = file.format is RTF and content.startswith("{\\rtf") and not append
+    if not (_is_text(file) or is_new_rtf) or (append and file.format is NOTEBOOK):
+        raise not_text(file.label, file.format)
     try:
-        text = file.text()
+        with workspace.contents.read(file, Form(raw=True)) as stored:
+            if not content.isascii():
+                stored.text.settle_encoding()
+            return style_of(stored.text, thorough=not append and line_end_of(content) == "mixed")
     except Binary:
         raise not_text(file.label, None) from None
-    if not content.isascii():
-        text.settle_encoding(limits.HASHED_BYTES)
-    return style_of(text, thorough=not append and line_end_of(content) == "mixed")
+
+
+def _encoded(workspace: Workspace, place: Place, text: str, *, append: bool) -> tuple[bytes, str]:
+    """The bytes to store for text, and their encoding."""
+    style, has_masks = _PLAIN, MASK_TEXT in text and workspace.contents.masks(place.path)
+    if place.status:
+        with _open(workspace, place) as file:
+            style = _stored_style(workspace, file, text, append=append)
+            if has_masks and not append and file.size <= limits.EDITED_BYTES:
+                text, has_masks = rewriting.with_values(file.whole(), text, place.label), False
+    if has_masks:
+        check_stores_no_mask(text)
+    text = with_line_end(text.removeprefix("\ufeff") if style.encoding.bom else text, style.line_end)
+    data = style.encode(text, place.label)
+    if not append:
+        data = style.encoding.bom + data
+        check_content(place.path, data)
+    return data, style.encoding.codec
+
+
+def check_bytes_keep_values(workspace: Workspace, place: Place, size: int, content: streams.Content) -> None:
+    """Bytes are stored as they are, so masked text must not be sent that way over the file that it was read from."""
+    if place.status and size <= limits.EDITED_BYTES and MASK in (data := b"".join(content())):
+        with _open(workspace, place) as file:
+            if secrets.holds_any(workspace, file):
+                check_stores_no_mask(data.decode(errors="replace"))
 
 
 def write(workspace: Workspace, path: str, content: str | bytes, version: str | None, *, append: bool) -> Written:
@@ -67,17 +102,11 @@ def _write(
     with locate_target(workspace, path) as place:
         require_replaceable(place)
         append = append and bool(place.status)
-        data, codec = content, None
-        if isinstance(data, str):
-            style = _PLAIN
-            if place.status:
-                with _open(workspace, place) as file:
-                    style = _stored_style(file, data, append=append)
-            text = with_line_end(data.removeprefix("\ufeff") if style.encoding.bom else data, style.line_end)
-            data = (b"" if append else style.encoding.bom) + style.encode(text, place.label)
-            codec = style.encoding.codec
-            if not append:
-                check_content(place.path, data)
+        if isinstance(content, str):
+            data, codec = _encoded(workspace, place, content, append=append)
+        else:
+            data, codec = content, None
+            check_bytes_keep_values(workspace, place, len(data), lambda: [data])
         if append:
             new_version = _append(workspace, plan, place, data, codec, version)
         elif place.status and version is None:
@@ -92,11 +121,11 @@ def _write(
     return Written(change, new_version, place.label, len(data), place.status is None, append, elsewhere)
 
 
-def _lines_in(file: OpenFile) -> int | None:
+def _lines_in(workspace: Workspace, file: OpenFile) -> int | None:
     """How many line ends it has, if that is cheap to know."""
-    if file.size <= _HASHED_AFTER_APPEND:
-        with contextlib.suppress(Binary):
-            return file.text().whole().count(b"\n")
+    if file.size <= _HASHED_AFTER_APPEND and file.format is None:
+        with contextlib.suppress(Binary), workspace.contents.read(file) as content:
+            return content.text.count_line_ends()
     return None
 
 
@@ -104,7 +133,7 @@ def _append(
     workspace: Workspace, plan: Plan, place: Place, data: bytes, codec: str | None, version: str | None
 ) -> str | None:
     with _open(workspace, place) as file:
-        size, status, lines = file.size, file.status, _lines_in(file)
+        size, status, lines = file.size, file.status, _lines_in(workspace, file)
     existing = content_at(workspace.view.root, place.path)
 
     def whole() -> Iterator[bytes]:
@@ -136,24 +165,32 @@ class _Rewriter:
     def _scratch(self) -> int:
         return self._plan.cleanup.enter_context(self._workspace.shared.journal.versions.scratch()).fileno()
 
-    def add(self, path: str, version: str | None, rewrite: Edits | Replacement, diff_characters: int) -> Rewritten:
-        workspace = self._workspace
+    def add(self, job: Job, version: str | None) -> Rewritten:
+        workspace, path = self._workspace, job.path
         workspace.view.find(path).parent.close()
         with locate_target(workspace, path) as place, _open(workspace, place) as file:
-            if file.kind not in (None, Kind.NOTEBOOK):
-                raise not_text(place.label, file.kind)
+            if not _is_text(file):
+                raise not_text(place.label, file.format)
             if file.size > limits.EDITED_BYTES:
                 raise TooLarge(
                     f"{place.label} is over {size_text(limits.EDITED_BYTES)}, too large to edit. Upload a new copy."
                 )
+            self._check_can_be_masked(file, job.encoding)
             step = self._plan.step_for(place, version)
-            rewritten, step.content = self._rewrite(file, Job(place.path, rewrite, diff_characters))
+            job = job._replace(path=place.path, masks=workspace.contents.masks(place.path))
+            rewritten, step.content = self._rewrite(file, job)
             if step.before is None or rewritten.old_digest != step.before.digest:
                 raise changed_on_host(place.path)
             if rewritten.digest != rewritten.old_digest:
                 require_replaceable(place)
             self._plan.put(place, step, State(FILE, rewritten.size, rewritten.digest))
         return rewritten
+
+    def _check_can_be_masked(self, file: OpenFile, encoding: str | None) -> None:
+        """A diff or a hint quotes the file. In a mail's base64, or in a wrong encoding, a secret has no known shape."""
+        if encoding or file.format not in (None, NOTEBOOK):
+            self._plan.attempt.weigh(SMALL)
+            secrets.require_none(self._workspace, file, "it is not edited in this form")
 
     def _rewrite(self, file: OpenFile, job: Job) -> tuple[Rewritten, streams.Content]:
         if isinstance(job.rewrite, Edits) and job.rewrite.is_brief(file.size):
@@ -169,9 +206,11 @@ class _Rewriter:
         return rewritten, lambda: streams.chunks(scratch, start, end)
 
 
-def edit(workspace: Workspace, path: str, wanted: list[Edit], version: str | None, *, dry_run: bool) -> Edited:
+def edit(
+    workspace: Workspace, path: str, wanted: list[Edit], version: str | None, encoding: str | None, *, dry_run: bool
+) -> Edited:
     def planned(plan: Plan) -> Edited:
-        rewritten = _Rewriter(workspace, plan).add(path, version, Edits(wanted), limits.RESULT_BYTES)
+        rewritten = _Rewriter(workspace, plan).add(Job(path, Edits(wanted), workspace.result_bytes, encoding), version)
         new_version = rewritten.digest[:VERSION_DIGITS]
         if not plan.steps:
             return Edited(None, new_version, None, [])
@@ -199,10 +238,10 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
 
     def planned(plan: Plan) -> Replaced:
         rewriter = _Rewriter(workspace, plan)
-        matched, size, room, version = 0, 0, limits.RESULT_BYTES, None
+        matched, size, room, version = 0, 0, workspace.result_bytes, None
         files: list[FileReplacements] = []
         for found in matches.found:
-            rewritten = rewriter.add(found.path, None, rewrite, room)
+            rewritten = rewriter.add(Job(found.path, rewrite, room), None)
             matched, size = matched + rewritten.places, size + rewritten.size
             if size > limits.REPLACED_BYTES:
                 raise TooLarge(

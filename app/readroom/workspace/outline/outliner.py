@@ -13,7 +13,6 @@ from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
 from readroom.workspace.outline import jobs
 from readroom.workspace.outline.jobs import FILES_IN_A_MAP, FileOutline
-from readroom.workspace.read.raw import contents_of
 
 _KEYWORD = re.compile("^(#+ ?|(class|def|function|func|fn|struct|interface|enum|type) )")
 _GENERICS = re.compile(r"<[^<>]*>(?=\.)")
@@ -27,12 +26,12 @@ class Outlines(NamedTuple):
 
 
 def _outline_file(workspace: Workspace, path: str, form: Form) -> list[Definition]:
-    contents = contents_of(workspace)
+    contents = workspace.contents
     return workspace.shared.walkers.call(jobs.outline_file, contents, path, form, seconds=workspace.walk_seconds)
 
 
 def outline(workspace: Workspace, path: str, resume: Cursor | None) -> Outlines:
-    walkers, contents, seconds = workspace.shared.walkers, contents_of(workspace), workspace.walk_seconds
+    walkers, contents, seconds = workspace.shared.walkers, workspace.contents, workspace.walk_seconds
     if found := contents.locate(path):
         with found[0] as file:
             if not found[1] and (file.format is None or file.format.has_text or not file.format.has_members):

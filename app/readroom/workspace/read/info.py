@@ -12,13 +12,11 @@ from readroom.formats.text.blocks import Binary
 from readroom.formats.text.styles import Style, style_of
 from readroom.names import joined
 from readroom.processes.event_loop import leave_loop
-from readroom.workspace import places
+from readroom.workspace import places, secrets
 from readroom.workspace.containers import holds_members
 from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile
-from readroom.workspace.read import raw
-from readroom.workspace.read.raw import contents_of
 
 
 @dataclass
@@ -50,7 +48,7 @@ def _of_status(path: str, status: os.stat_result) -> Info:
 
 def describe(workspace: Workspace, path: str, *, thorough: bool) -> Info:
     """Unless `thorough`, a very large file is not read through for its version and lines."""
-    contents, view = contents_of(workspace), workspace.view
+    contents, view = workspace.contents, workspace.view
     found = contents.locate(path)
     if found is None:
         leave_loop()
@@ -91,7 +89,7 @@ def _of_file(workspace: Workspace, contents: Contents, file: OpenFile, thorough:
     if thorough:
         # With the rest of a text and its hash, a reader could try guesses at a masked value.
         is_text = file.format is None or file.format.is_stored_as_text or info.style is not None
-        info.holds_secrets = is_text and raw.holds_secrets(workspace, file)
+        info.holds_secrets = is_text and secrets.holds_any(workspace, file)
         if (workspace.writable and not file.depth) or not info.holds_secrets:
             info.version = file.version(however_large=True)
     return info

@@ -3,15 +3,14 @@
 import contextlib
 from typing import NamedTuple
 
-from readroom.errors import Denied, Refusal, TooLarge
+from readroom.errors import Refusal
 from readroom.formats import media_types
 from readroom.formats.pictures import Picture
 from readroom.formats.registry import PDF, PICTURE
-from readroom.formats.text.blocks import BRIEF, Binary
 from readroom.names import shown
 from readroom.workspace import secrets
 from readroom.workspace.changes.plan import locate_target, require_replaceable
-from readroom.workspace.content import Contents, holds_secret
+from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile, stamp
 
@@ -25,51 +24,12 @@ class Bytes(NamedTuple):
 
 
 def contents_of(workspace: Workspace) -> Contents:
-    return Contents(workspace.view, workspace.shared.converter, workspace.shared.cache)
-
-
-def holds_secrets(workspace: Workspace, file: OpenFile) -> bool:
-    contents, judged_as = contents_of(workspace), (workspace.view.policy, file.path)
-    if file.facts.is_clean == judged_as or not contents.masks(file.path):
-        return False
-    if file.format is None and file.size <= BRIEF:
-        found = any(secrets.findings(contents, file))
-    elif _is_opaque(contents, file):
-        return False
-    else:
-        arguments = contents, file.path, file.label
-        try:
-            found = workspace.shared.walkers.call(
-                secrets.has_findings, *arguments, seconds=workspace.walk_seconds, descriptors=[file.descriptor]
-            )
-        except TooLarge:
-            raise Denied(
-                f"{file.label} is too large to check for secrets, so its bytes are not given out. "
-                "The server's owner can lift this with --expose."
-            ) from None
-    if not found and file.format not in (PDF, PICTURE):  # OCR may yet find one in those.
-        file.facts.is_clean = judged_as
-    return found
-
-
-def _is_opaque(contents: Contents, file: OpenFile) -> bool:
-    if file.format is None:
-        try:
-            with contents.read(file):
-                return False
-        except Binary:
-            return True
-    return False
-
-
-def require_no_secrets(workspace: Workspace, file: OpenFile, consequence: str = "its bytes are not given out") -> None:
-    if holds_secrets(workspace, file):
-        raise holds_secret(file.label, consequence)
+    return workspace.contents
 
 
 def read_bytes(workspace: Workspace, path: str, most: int) -> Bytes:
-    with contents_of(workspace).open(path) as file:
-        require_no_secrets(workspace, file)
+    with workspace.contents.open(path) as file:
+        secrets.require_none(workspace, file)
         mime_type = media_types.mime_type(file.path, file.magic) or "application/octet-stream"
         if mime_type in media_types.MODEL_PICTURE_TYPES and file.format is not PICTURE:
             mime_type = "application/octet-stream"  # A model's API rejects a whole request over one false picture.
@@ -78,11 +38,11 @@ def read_bytes(workspace: Workspace, path: str, most: int) -> Bytes:
 
 
 def render_page(workspace: Workspace, path: str, page: int) -> Picture:
-    contents = contents_of(workspace)
+    contents = workspace.contents
     with contents.open(path) as file:
         if file.format is not PDF:
             raise Refusal(f"page is for PDF files, and {file.label} is not one.")
-        require_no_secrets(workspace, file, "its pages are not shown as pictures")
+        secrets.require_none(workspace, file, "its pages are not shown as pictures")
         return contents.picture(file, page)
 
 
@@ -93,8 +53,8 @@ def _etag(file: OpenFile) -> str:
 def open_download(workspace: Workspace, path: str) -> tuple[OpenFile, str]:
     """The file, which the caller closes, and its ETag."""
     with contextlib.ExitStack() as on_failure:
-        file = on_failure.enter_context(contents_of(workspace).open(path))
-        require_no_secrets(workspace, file)
+        file = on_failure.enter_context(workspace.contents.open(path))
+        secrets.require_none(workspace, file)
         etag = _etag(file)
         on_failure.pop_all()
     return file, etag

@@ -15,7 +15,7 @@ from readroom.formats.text.encodings import UTF8, Encoding
 from readroom.formats.text.masking import count_masks
 from readroom.formats.text.paging import Page
 from readroom.processes.event_loop import leave_loop
-from readroom.workspace import places, scans
+from readroom.workspace import places, scans, secrets
 from readroom.workspace.content import Content, Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
@@ -23,8 +23,7 @@ from readroom.workspace.files import OpenFile
 from readroom.workspace.fingerprint import Fingerprint
 from readroom.workspace.outline import outliner
 from readroom.workspace.places import Lines
-from readroom.workspace.read import follow, raw
-from readroom.workspace.read.raw import contents_of
+from readroom.workspace.read import follow
 from readroom.workspace.read.selection import Selection, page_of
 
 
@@ -61,7 +60,7 @@ class Reading:
 
 
 def read(workspace: Workspace, path: str, selection: Selection, *, pictures: bool = True) -> Reading:
-    contents = contents_of(workspace)
+    contents = workspace.contents
     with contents.open(path) as file:
         if file.format is None:
             return _read(workspace, contents, file, selection)
@@ -79,7 +78,7 @@ def read(workspace: Workspace, path: str, selection: Selection, *, pictures: boo
 
 def read_added(workspace: Workspace, path: str, selection: Selection, after: str) -> follow.Added:
     leave_loop()
-    return follow.read_added(contents_of(workspace), path, selection.encoding, after, selection.max_bytes)
+    return follow.read_added(workspace.contents, path, selection.encoding, after, selection.max_bytes)
 
 
 def _check_stored_form(workspace: Workspace, contents: Contents, file: OpenFile) -> None:
@@ -89,7 +88,7 @@ def _check_stored_form(workspace: Workspace, contents: Contents, file: OpenFile)
             if inner.format is None:
                 return
     if file.format is not NOTEBOOK:
-        raw.require_no_secrets(workspace, file, "it is not given as it is stored")
+        secrets.require_none(workspace, file, "it is not given as it is stored")
 
 
 def _with_next_step(refusal: Refusal, found: Format) -> Refusal:
@@ -104,7 +103,7 @@ def _with_next_step(refusal: Refusal, found: Format) -> Refusal:
 def _read_picture(workspace: Workspace, contents: Contents, file: OpenFile, selection: Selection) -> Reading:
     picture = contents.picture(file)
     reading = _read(workspace, contents, file, selection)
-    if not (selection.offset or selection.pages or raw.holds_secrets(workspace, file)):
+    if not (selection.offset or selection.pages or secrets.holds_any(workspace, file)):
         reading.picture = picture
     return reading
 
