@@ -21,6 +21,7 @@ class Format(NamedTuple):
     has_members: bool = False
     is_stored_as_text: bool = False  # So `raw` reads it, and it can be edited.
     is_its_members: bool = False  # Its text only repeats theirs.
+    editor: str | None = None  # The module that has `change`, for edits of its text.
 
 
 # Programs often export plain text or HTML under the endings of Office's older formats.
@@ -39,13 +40,14 @@ HTML = Format("HTML", "", "documents.html", 1, is_stored_as_text=True)  # It is 
 
 FORMATS = (
     PDF,
-    Format("Word", ".docx .docm .dotx .dotm", "documents.word", 1),
+    Format("Word", ".docx .docm .dotx .dotm", "documents.word", 1, editor="documents.word.editing"),
     Format("Word", ".doc .dot", "documents.word", 1, _OFFICE),
     Format("OpenDocument", ".odt .ott", "documents.open_text", 1),
     WORKBOOK,
     WORKBOOK._replace(endings=".xls", signatures=_OFFICE),
     WORKBOOK._replace(endings=".ods", name="OpenDocument"),
-    Format("PowerPoint", ".pptx .pptm .ppsx .potx .ppt .pps", "documents.slides", 1),
+    Format("PowerPoint", ".pptx .pptm .ppsx .potx", "documents.slides", 1, editor="documents.slides.editing"),
+    Format("PowerPoint", ".ppt .pps", "documents.slides", 1),
     Format("OpenDocument", ".odp", "documents.slides", 1),
     Format("EPUB", ".epub", "documents.legacy", 1),
     RTF,

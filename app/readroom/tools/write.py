@@ -16,7 +16,7 @@ from readroom.tools.replies import Reply, fitting, skipped_notes
 from readroom.units import counted, size_text
 from readroom.workspace.changes import moves, undo, writes
 from readroom.workspace.changes.outcomes import Outcome, Replaced, Transferred, Written
-from readroom.workspace.search.shard import SearchQuery
+from readroom.workspace.search.query import SearchQuery
 
 Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
 DryRun = Annotated[bool, Field(description="Only show the diff")]

@@ -19,7 +19,7 @@ from readroom.workspace.cache import ConversionCache
 from readroom.workspace.conversions import Conversion, Converter, convert_into_cache, read_and_close
 from readroom.workspace.files import OpenFile
 
-_UNREAD, _BLANK, _RECOGNIZED = b"(a scan that has not been read)", b"(no text on this page)", b"(read by OCR)"
+UNREAD, BLANK, RECOGNIZED = b"(a scan that has not been read)", b"(no text on this page)", b"(read by OCR)"
 
 
 def can_recognize() -> bool:
@@ -36,14 +36,14 @@ def _inserted_for(converter: Converter, file: OpenFile, page: int, summary: Summ
         converted = converter.cached(file, _of_page(page))
     except (Unreadable, TooLarge):
         summary.left_out.append(f"page {page}, on which OCR failed")
-        return [_UNREAD]
+        return [UNREAD]
     if converted is None:
         summary.scanned_pages.append(page)
-        return [_UNREAD]
+        return [UNREAD]
     if text := read_and_close(converted):
         summary.recognized_pages.append(page)
-        return [_RECOGNIZED, *text.split(b"\n")]
-    return [_BLANK]
+        return [RECOGNIZED, *text.split(b"\n")]
+    return [BLANK]
 
 
 def with_recognized(converter: Converter, file: OpenFile, text: bytes, summary: Summary) -> tuple[bytes, Summary]:

@@ -38,7 +38,7 @@ from readroom.workspace.content import Form
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, OpenFile
 from readroom.workspace.search import searcher
-from readroom.workspace.search.shard import SearchQuery
+from readroom.workspace.search.query import SearchQuery
 
 _PLAIN = Style(UTF8, "")
 _HASHED_AFTER_APPEND = limits.MB

@@ -19,7 +19,7 @@ from readroom.workspace.search.results import Found, ShardResult, Skipped, Stop
 
 _VALUE_CHARACTERS = 200
 _PLACE_CHARACTERS = 100
-_SCAN_REMARKS = (scans._UNREAD, scans._BLANK, scans._RECOGNIZED)
+_SCAN_REMARKS = (scans.UNREAD, scans.BLANK, scans.RECOGNIZED)
 
 
 class Collector:
