@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 
 from readroom.formats.code.headings import Heading, markdown_headings, restructured_headings
 from readroom.formats.conversion import Summary
-from readroom.formats.registry import Format
+from readroom.formats.documents.document import PAGE, SHEET
+from readroom.formats.registry import Format, decompressed_name
 from readroom.formats.text.blocks import Text
 from readroom.formats.text.encodings import utf8_boundary
 from readroom.limits import MB
@@ -15,12 +16,15 @@ from readroom.names import suffix
 
 PASSAGE_BYTES = 2000  # About 300 words.
 RANKED_BYTES = 16 * MB  # Of one text. What is longer is data or a log, and is for search_text.
+LONG_TEXT, UNREAD_SCAN = "long text", "unread scan"
 
-_SHORTEST_SECTION = 120  # A heading with less than this below it stays with the next.
+_SHORTEST_INTRODUCTION = 120  # A heading with less than this before its first subsection stays with that.
 _HEADING_BYTES = 200
 _MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _PLAIN_PROSE = (".txt", ".text", "")
 _TITLE = re.compile(rb"\s{0,9}([^\n]{1,%d})\n\r?\n" % _HEADING_BYTES)
+_SCAN_REMARK = re.compile(rb"\((?:a scan that has not been read|no text on this page|read by OCR)\)")
+_BLANK_LINES = re.compile(rb"(?:[ \t\r]*+\n)*+")
 # Parsing would take several times as long as all the rest of indexing. A name that this misses only loses weight.
 _DEFINED_NAME = re.compile(
     rb"\n[ \t]*+(?:(?:export|default|public|private|protected|static|final|abstract|async|pub|typedef) )*+"
@@ -58,14 +62,19 @@ class _Section(NamedTuple):
     heading: bytes
 
 
-def ranked_text(text: Text) -> tuple[bytes, bool]:
-    """With LF for lone CR line ends, and whether that is all of the text."""
+def ranked_text(content: Readable) -> tuple[bytes, list[str]]:
+    """With LF for lone CR line ends, and with what it lacks."""
+    text, gaps = content.text, list(content.summary.left_out)
     blocks, offset, size = [], text.start, 0
     while offset < text.size and size < RANKED_BYTES:
         block, offset = text.block(offset, MB)
         blocks.append(block)
         size += len(block)
-    return b"".join(blocks).replace(text.newline, b"\n"), offset >= text.size
+    if offset < text.size:
+        gaps.append(LONG_TEXT)
+    if content.summary.scanned_pages:
+        gaps.append(UNREAD_SCAN)
+    return b"".join(blocks).replace(text.newline, b"\n"), gaps
 
 
 def text_at(text: Text, span: Span) -> bytes:
@@ -80,15 +89,15 @@ def text_at(text: Text, span: Span) -> bytes:
 
 def cut(path: str, content: Readable, data: bytes) -> Iterator[Passage]:
     """`data` is the content's ranked text."""
-    ending = suffix(path.rpartition("/")[2])
+    ending = suffix(decompressed_name(path.rpartition("/")[2]))
     sections = _sections(ending, content, data)
+    data = _without_page_headings(content.summary, data)
     line, line_start, counted_to = 1, 0, 0
     for section, following in pairwise([*sections, _Section(len(data), b"")]):
         for start, end in _pieces(data, section.start, following.start):
-            text = data[start:end]
-            stripped = text.lstrip(b"\r\n")
-            start, text = end - len(stripped), stripped.rstrip()
-            if text:
+            if blank := _BLANK_LINES.match(data, start, end):
+                start = blank.end()
+            if text := data[start:end].rstrip():
                 line += data.count(b"\n", counted_to, start)
                 line_start = data.rfind(b"\n", counted_to, start) + 1 or line_start
                 counted_to = start
@@ -109,24 +118,37 @@ def _headings(ending: str, content: Readable, data: bytes) -> list[Heading]:
 
 def _sections(ending: str, content: Readable, data: bytes) -> list[_Section]:
     headings = {line: (level, name) for level, line, name, _ in _headings(ending, content, data)}
-    places = {place.line for place in content.summary.places}
+    places = {place.line: place for place in content.summary.places}
     sections = [_Section(0, b"")]
     if not (headings or places):
         return sections
     line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n")[:-1])]
     above: dict[int, bytes] = {}
-    for line in sorted(line for line in places | headings.keys() if line <= len(line_starts)):
-        if line in places:
+    for line in sorted(line for line in places.keys() | headings.keys() if line <= len(line_starts)):
+        start, place = line_starts[line - 1], places.get(line)
+        if place and place.kind != PAGE:
             above = {}
-        elif line in headings:
+        if line in headings and (place is None or place.kind == SHEET):
             level, name = headings[line]
+            is_subsection = all(outer < level for outer in above)
+            if is_subsection and not place and start - sections[-1].start < _SHORTEST_INTRODUCTION:
+                start = sections.pop().start
             above = {outer: title for outer, title in above.items() if outer < level}
             above[level] = name.encode()[:_HEADING_BYTES]
-        section = _Section(line_starts[line - 1], b"\n".join(above.values()))
-        if line not in places and section.start - sections[-1].start < _SHORTEST_SECTION:
-            section = section._replace(start=sections.pop().start)
-        sections.append(section)
+        sections.append(_Section(start, b"\n".join(above.values())))
     return sections
+
+
+def _without_page_headings(summary: Summary, data: bytes) -> bytes:
+    """Spaces take the place of a page's heading and of the words on a scan, which the file does not hold."""
+    if not (summary.places and summary.places[0].kind == PAGE):
+        return data
+    lines = data.split(b"\n")
+    for place in summary.places:
+        for index, line in enumerate(lines[place.line - 1 : place.line + 2], place.line - 1):
+            if index == place.line - 1 or _SCAN_REMARK.fullmatch(line):
+                lines[index] = b" " * len(line)
+    return b"\n".join(lines)
 
 
 def _pieces(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -15,13 +15,13 @@ _REMEMBERED_WORDS = 400_000
 _REMEMBERED_BYTES = 48
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its particles cling to their words.
-_UNSPACED = (
+UNSPACED = (
     "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u3005-\u3007\u3041-\u3096\u30a1-\u30fa\u30fc"
     "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are marks, which \w leaves out.
-UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[{_INDIC}])+")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W{UNSPACED}]|[{_INDIC}])+")
 # Accents, the vowel points of Hebrew and Arabic, and what is invisible inside a word.
 _IGNORED_MARKS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u200c\u200d\u2060]")
 _WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -53,7 +53,7 @@ def words_in(text: str) -> list[str]:
     """Without accents, but still in their own letter case."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _IGNORED_MARKS.sub("", unicodedata.normalize("NFKD", text)))
-    return WORD.findall(text)
+    return _WORD.findall(text)
 
 
 def _term(word: str) -> str:
@@ -62,7 +62,7 @@ def _term(word: str) -> str:
 
 def terms_of_word(word: str) -> list[str]:
     """An identifier gives its parts and then itself, which is the same term in camelCase and in snake_case."""
-    if not word.isascii() and UNSPACED_RUN.match(word):
+    if not word.isascii() and _UNSPACED_RUN.match(word):
         return [word[start:end] for start in range(len(word)) for end in (start + 1, start + 2) if end <= len(word)]
     if len(word) > _LONGEST_TERM:
         return []

@@ -6,9 +6,11 @@ passage alone, and a query weighs them by how rare each term is in what its call
 
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from readroom.index.passages.cutting import Passage
+from readroom.index.passages.cutting import Readable, Span, cut
+from readroom.index.passages.sources import Source
 from readroom.index.passages.terms import terms_in
 
 K1, B = 1.2, 0.75  # BM25's usual parameters.
@@ -16,10 +18,24 @@ HEADING_WEIGHT = 2  # Occurrences that a term of a heading counts as. One of the
 LEVELS = (1, 2, 4, 8)  # A term is filed under each of these frequencies that it reaches.
 
 _USUAL_TERMS = 200
+_LONGEST = 8  # Times the usual length.
+_SCALE = 10  # Tantivy takes no weight below 1.
+_PROFILE_TERMS = 8
 _TIE_BREAK = 0.01 / 2**32
 
 
+class Record(NamedTuple):
+    """What is kept of a passage. Its text is read from the file again."""
+
+    source: Source
+    span: Span
+    checksum: int
+    profile: int  # Near-copies mostly have the same one.
+    heading: str
+
+
 class Weighed(NamedTuple):
+    record: Record
     frequencies: Counter[str]
     weight: float  # More for a short passage. No two are quite the same, so that no order depends on the index's.
 
@@ -32,10 +48,20 @@ def path_terms(path: str) -> list[str]:
     return list(dict.fromkeys(terms_in(path.encode(errors="replace"))))
 
 
-def weigh(path: str, of_path: list[str], passage: Passage) -> Weighed:
-    frequencies = Counter(terms_in(passage.text))
-    length = frequencies.total() / _USUAL_TERMS
-    frequencies.update([*of_path, *list(set(terms_in(passage.heading))) * HEADING_WEIGHT])
-    # What BM25 does for length to a term that occurs twice.
-    weight = (2 + K1) / (2 + K1 * (1 - B + B * length))
-    return Weighed(frequencies, weight + zlib.crc32(ascii((path, passage.span)).encode()) * _TIE_BREAK)
+def weighed_passages(source: Source, content: Readable, data: bytes) -> Iterator[Weighed]:
+    of_path = path_terms(source.path)
+    path_checksum = zlib.crc32(source.path.encode(errors="replace"))
+    for span, text, heading in cut(source.path, content, data):
+        frequencies = Counter(terms_in(text))
+        record = Record(source, span, zlib.crc32(text), _profile(frequencies), heading.decode(errors="replace"))
+        # What BM25 does for length to a term that occurs twice.
+        weight = _SCALE / (2 + K1 * (1 - B + B * min(frequencies.total() / _USUAL_TERMS, _LONGEST)))
+        frequencies.update(of_path + list(set(terms_in(heading))) * HEADING_WEIGHT)
+        yield Weighed(record, frequencies, weight + zlib.crc32(b"%d %d %d" % span, path_checksum) * _TIE_BREAK)
+
+
+def _profile(frequencies: Counter[str]) -> int:
+    """A checksum of the words that are repeated, which a small edit seldom changes."""
+    repeated = [term for term, frequency in frequencies.items() if frequency > 1]
+    words = filter(str.isalpha, repeated if len(repeated) >= _PROFILE_TERMS else frequencies)
+    return zlib.crc32(" ".join(words).encode())

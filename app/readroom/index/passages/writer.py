@@ -1,16 +1,14 @@
 """Keeping the word index. Only one process at a time writes to it."""
 
-import json
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from tantivy import Document, Index
 
 from readroom.index.passages import schema
-from readroom.index.passages.cutting import Readable, cut, ranked_text
-from readroom.index.passages.schema import Source
-from readroom.index.passages.weights import LEVELS, path_terms, weigh
+from readroom.index.passages.cutting import Readable, ranked_text
+from readroom.index.passages.sources import Source, groups_of, term_of
+from readroom.index.passages.weights import LEVELS, Weighed, weighed_passages
 from readroom.limits import MB
 
 _HEAP_BYTES = 64 * MB
@@ -26,32 +24,19 @@ class PassageWriter:
         """All the texts of one file, each with its own path. Each is read before the next is asked for."""
         self.remove(path)
         for own_path, content in texts:
-            self._add(Source(path, own_path), content)
-
-    def _add(self, source: Source, content: Readable) -> None:
-        data, _ = ranked_text(content.text)
-        file, term = schema.term_of(source.file), source.term()
-        self._writer.add_document(Document(**{schema.FILE: file, schema.SOURCE: term}))
-        groups = [*schema.groups_of(*schema.kind_of(source.path)), term]
-        of_path = path_terms(source.path)
-        for passage in cut(source.path, content, data):
-            frequencies, weight = weigh(source.path, of_path, passage)
-            document = Document()
-            terms = list(frequencies)
-            for level, field in zip(LEVELS, schema.LEVEL_FIELDS, strict=True):
-                if level > 1:
-                    terms = [term for term in terms if frequencies[term] >= level]
-                document.add_text(field, " ".join(terms))
-            for group in groups:
-                document.add_text(schema.GROUP, group)
-            document.add_text(schema.FILE, file)
-            document.add_float(schema.WEIGHT, 2**weight - 2)
-            record = [*source, *passage.span, zlib.crc32(passage.text), passage.heading.decode(errors="replace")]
-            document.add_bytes(schema.RECORD, json.dumps(record).encode())
-            self._writer.add_document(document)
+            source = Source(path, own_path)
+            data, gaps = ranked_text(content)
+            groups = [*groups_of(source.kind), source.term]
+            listing = _document(source, groups)
+            listing.add_text(schema.SOURCE, source.term)
+            for gap in gaps:
+                listing.add_text(schema.GAP, f"{gap}\0{source.term}")
+            self._writer.add_document(listing)
+            for passage in weighed_passages(source, content, data):
+                self._writer.add_document(_with_passage(_document(source, groups), passage))
 
     def remove(self, path: str) -> None:
-        self._writer.delete_documents_by_term(schema.FILE, schema.term_of(path))
+        self._writer.delete_documents_by_term(schema.FILE, term_of(path))
 
     def commit(self) -> None:
         self._writer.commit()
@@ -59,3 +44,25 @@ class PassageWriter:
     def close(self) -> None:
         """What was not committed is dropped."""
         self._writer.wait_merging_threads()
+
+
+def _document(source: Source, groups: list[str]) -> Document:
+    document = Document()
+    document.add_text(schema.FILE, term_of(source.file))
+    for group in groups:
+        document.add_text(schema.GROUP, group)
+    return document
+
+
+def _with_passage(document: Document, passage: Weighed) -> Document:
+    record, frequencies, weight = passage
+    terms = list(frequencies)
+    for level, field in zip(LEVELS, schema.LEVEL_FIELDS, strict=True):
+        if level > 1:
+            terms = [term for term in terms if frequencies[term] >= level]
+        document.add_text(field, " ".join(terms))
+    document.add_text(schema.KIND, schema.PASSAGE)
+    document.add_unsigned(schema.PROFILE, record.profile)
+    document.add_float(schema.WEIGHT, 2**weight - 2)
+    document.add_bytes(schema.RECORD, schema.packed(record))
+    return document

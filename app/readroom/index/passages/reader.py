@@ -1,0 +1,94 @@
+"""Asking the word index. Every count and score is over the part of it that one caller has asked about."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from tantivy import Index, Occur, Query
+
+from readroom.index.passages import schema
+from readroom.index.passages.scoring import Candidate, Counts, Rarities, level_scores
+from readroom.index.passages.shortlist import Crowded
+from readroom.index.passages.sources import Source, covering_groups, term_of
+
+_KEPT_COVERS = 32
+
+
+def _term(field: str, value: str) -> Query:
+    return Query.term_query(schema.schema(), field, value, index_option="basic")
+
+
+def _any_of(field: str, values: list[Any]) -> Query:
+    return _term(field, values[0]) if len(values) == 1 else Query.term_set_query(schema.schema(), field, values)
+
+
+class Snapshot:
+    """The index as one commit left it. Whatever reads it raises ValueError if it is damaged."""
+
+    def __init__(self, folder: Path) -> None:
+        index = Index.open(str(folder))
+        index.config_reader("manual")
+        self.searcher = index.searcher()
+        self._covers: dict[Hashable, list[str]] = {}
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        terms = self.searcher.terms_with_prefix(schema.SOURCE, "", Query.all_query())
+        return [Source.parse(term) for term, count in terms if count]
+
+    def cover(self, key: Hashable, is_wanted: Callable[[Source], bool]) -> list[str]:
+        """The groups that hold just the wanted sources. `key` stands for what is wanted."""
+        if key not in self._covers:
+            if len(self._covers) >= _KEPT_COVERS:
+                self._covers.clear()
+            self._covers[key] = covering_groups(self.sources, is_wanted)
+        return self._covers[key]
+
+
+def latest_snapshot(folder: Path) -> Snapshot:
+    return _snapshot(folder, (folder / "meta.json").read_bytes())
+
+
+@lru_cache(maxsize=1)
+def _snapshot(folder: Path, _commit: bytes) -> Snapshot:
+    return Snapshot(folder)
+
+
+class Part:
+    """The passages in some groups, without those of the files that have changed since."""
+
+    def __init__(self, snapshot: Snapshot, groups: list[str], changed: Iterable[str]) -> None:
+        self._searcher = snapshot.searcher
+        self._limits = [(Occur.Must, Query.const_score_query(_any_of(schema.GROUP, groups), 0))]
+        if files := list(map(term_of, changed)):
+            self._limits.append((Occur.MustNot, _any_of(schema.FILE, files)))
+
+    def _count(self, query: Query) -> int:
+        found: Any = self._searcher.search(Query.boolean_query([(Occur.Must, query), *self._limits]), 1)
+        return int(found.count)
+
+    def counts(self, terms: list[str]) -> Counts:
+        holding = Counter({term: self._count(_term(schema.LEVEL_FIELDS[0], term)) for term in terms})
+        return Counts(self._count(_term(schema.KIND, schema.PASSAGE)), holding)
+
+    def gaps(self) -> list[tuple[str, str]]:
+        """What is missing, and from which path."""
+        terms = self._searcher.terms_with_prefix(schema.GAP, "", Query.boolean_query(self._limits))
+        gaps = (term.partition("\0") for term, count in terms if count)
+        return [(gap, Source.parse(source).path) for gap, _, source in gaps]
+
+    def best(self, rarities: Rarities, count: int, crowded: Crowded) -> list[Candidate]:
+        scored = [
+            (Occur.Should, Query.const_score_query(_term(field, term), score))
+            for term, rarity in rarities.items()
+            for field, score in zip(schema.LEVEL_FIELDS, level_scores(rarity), strict=True)
+        ]
+        clauses = [(Occur.Must, Query.boolean_query(scored)), *self._limits]
+        if crowded.files:
+            clauses.append((Occur.MustNot, _any_of(schema.FILE, list(map(term_of, crowded.files)))))
+        if crowded.profiles:
+            clauses.append((Occur.MustNot, _any_of(schema.PROFILE, list(crowded.profiles))))
+        hits = self._searcher.search(Query.boolean_query(clauses), count, False, weight_by_field=schema.WEIGHT).hits
+        return [Candidate(score, schema.unpacked(self._searcher.doc(at)[schema.RECORD][0])) for score, at in hits]
