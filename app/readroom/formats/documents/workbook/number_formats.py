@@ -187,10 +187,10 @@ class NumberFormat:
         tokens = set(_TOKEN.findall(_SECOND_FRACTION.sub(r"\1", code).lower()))
         self._is_duration = any(map(_ELAPSED.fullmatch, tokens))
         self.has_time = self._is_duration or bool(tokens & {"h", "s", "am/pm", "a/p"})
-        self._has_date = bool(tokens & {"y", "d"}) or ("m" in tokens and not self.has_time)
-        self._has_date = self._has_date or bool(tokens & {"e", "a"})  # East Asian eras and weekdays.
+        self.has_date = bool(tokens & {"y", "d"}) or ("m" in tokens and not self.has_time)
+        self.has_date = self.has_date or bool(tokens & {"e", "a"})  # East Asian eras and weekdays.
         is_number = any(token in _DIGITS or _is_general(token) for token in tokens)
-        self.is_temporal = (self.has_time or self._has_date) and not is_number
+        self.is_temporal = (self.has_time or self.has_date) and not is_number
 
     def moment(self, serial: float) -> float | date | datetime | time | timedelta:
         """What a number is under a date or time format. One that is no date stays a number."""
@@ -199,9 +199,9 @@ class NumberFormat:
         span = timedelta(0, 0, 0, round(serial * _DAY_MILLISECONDS))
         if self._is_duration:
             return span
-        if self.has_time and span.days == 0 and not (self._has_date and self._from_1904):
+        if self.has_time and span.days == 0 and not (self.has_date and self._from_1904):
             return (_EPOCH + span).time()
-        if not self._has_date and serial < _LONGEST_TIME:
+        if not self.has_date and serial < _LONGEST_TIME:
             return span
         if self._from_1904:
             epoch = _EPOCH_1904

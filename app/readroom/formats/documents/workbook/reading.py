@@ -14,7 +14,7 @@ from readroom.formats.documents.workbook.xlsx.book import read_xlsx
 _FORMAT_NAME = "Excel or OpenDocument"
 _EARLY_SIGNATURES = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00")
 # The readers trust each length, index and number in a file, and these are what a wrong one raises.
-_DAMAGE = (*ZIP_ERRORS, LookupError, ArithmeticError, etree.LxmlError)
+DAMAGE = (*ZIP_ERRORS, LookupError, ArithmeticError, etree.LxmlError)
 
 
 def read_workbook(data: bytes, with_formulas: bool = False) -> Workbook:
@@ -22,7 +22,7 @@ def read_workbook(data: bytes, with_formulas: bool = False) -> Workbook:
         return Workbook()
     try:
         workbook = _read(data, with_formulas)
-    except _DAMAGE:
+    except DAMAGE:
         raise damaged(_FORMAT_NAME) from None
     for sheet in workbook.sheets:
         sheet.put_in_order()

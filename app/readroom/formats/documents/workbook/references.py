@@ -1,6 +1,7 @@
 """Cell references in A1 style, alone and in formulas. Rows and columns count from 1."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,6 +31,17 @@ class Area(NamedTuple):
     @classmethod
     def from_zero(cls, top: int, left: int, bottom: int, right: int) -> "Area":
         return cls(min(top, bottom) + 1, min(left, right) + 1, max(top, bottom) + 1, max(left, right) + 1)
+
+    def holds(self, row: int, column: int) -> bool:
+        return self.top <= row <= self.bottom and self.left <= column <= self.right
+
+    def overlaps(self, other: "Area") -> bool:
+        shares_rows = self.top <= other.bottom and other.top <= self.bottom
+        return shares_rows and self.left <= other.right and other.left <= self.right
+
+    @property
+    def size(self) -> int:
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
 
     def __str__(self) -> str:
         first, last = cell_name(self.top, self.left), cell_name(self.bottom, self.right)
@@ -66,6 +78,21 @@ def parse_area(text: str) -> Area:
     top, bottom = sorted((int(first[2] or 1), int(last[2] or LAST_ROW)))
     left, right = sorted((column_number(first[1] or "A"), column_number(last[1]) or LAST_COLUMN))
     return Area(top, left, bottom, right)
+
+
+def areas_of(cells: Iterable[tuple[int, int]]) -> list[Area]:
+    """Few rectangles that hold just these cells, each a row and a column, in reading order."""
+    strips: list[Area] = []
+    for row, column in sorted(cells):
+        if strips and strips[-1][2:] == (row, column - 1):
+            strips[-1] = Area(row, strips[-1].left, row, column)
+        else:
+            strips.append(Area(row, column, row, column))
+    by_end: dict[tuple[int, int, int], Area] = {}
+    for strip in strips:
+        above = by_end.pop((strip.top - 1, strip.left, strip.right), strip)
+        by_end[strip.top, strip.left, strip.right] = strip._replace(top=above.top)
+    return sorted(by_end.values())
 
 
 def formula_text(stored: str) -> str:
@@ -108,3 +135,12 @@ class SharedFormula:
         for index, distance in self._columns:
             pieces[index] = column_letters((column + distance - 1) % LAST_COLUMN + 1)
         return "".join(pieces)
+
+    def in_column(self, column: int) -> tuple[str, list[int]]:
+        """A %-format that gives the formula in a row of one column, and the distances from that row that fill it."""
+        pieces = [piece.replace("%", "%%") for piece in self._pieces]
+        for index, _ in self._rows:
+            pieces[index] = "%d"
+        for index, distance in self._columns:
+            pieces[index] = column_letters((column + distance - 1) % LAST_COLUMN + 1)
+        return "".join(pieces), [distance for _, distance in self._rows]

@@ -31,7 +31,7 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     root, workbook = package.xml(main), Workbook()
     if local_name(root) != "workbook":
         raise ValueError("not a workbook")
-    context = Context([], [], with_formulas, is_true(child(root, "calcPr"), "fullCalcOnLoad"), workbook.unread)
+    context = Context([], [], with_formulas, awaits_calculation(root), workbook.unread)
     for part in package.related(main, "sharedStrings")[:1]:
         context.strings = read_shared_strings(package, part)
     for part in package.related(main, "styles")[:1]:
@@ -43,7 +43,7 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     for item in children(child(root, "sheets"), "sheet"):
         sheet = Sheet(unescaped(item.get("name", "")), hidden=item.get("state", "visible") != "visible")
         workbook.sheets.append(sheet)
-        identifier = _relationship_id(item)
+        identifier = relationship_id(item)
         if part_name := package.target(main, identifier):
             cells = CellReader(sheet, context)
             rest = stream(package, part_name, ("sheetData", "row"), cells.read_usual, cells.read_element)
@@ -57,7 +57,13 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     return workbook
 
 
-def _relationship_id(item: Element) -> str:
+def awaits_calculation(root: Element) -> bool:
+    """Whether no result was ever calculated. A file that says its calculation is incomplete has true ones, or none."""
+    settings = child(root, "calcPr")
+    return is_true(settings, "fullCalcOnLoad") and is_true(settings, "calcCompleted", default=True)
+
+
+def relationship_id(item: Element) -> str:
     """In any namespace, since a strict file has another."""
     return next((str(value) for name, value in item.items() if str(name).endswith("}id")), "")
 
@@ -77,5 +83,5 @@ def _read_layout(root: Element, sheet: Sheet, workbook: Workbook) -> None:
 
 def _read_links(package: Package, part: str, root: Element, sheet: Sheet) -> None:
     for item in children(child(root, "hyperlinks"), "hyperlink"):
-        address = link_address(package, part, _relationship_id(item), attribute(item, "location"))
+        address = link_address(package, part, relationship_id(item), attribute(item, "location"))
         sheet.links.append((parse_area(item.get("ref", "")), address))

@@ -25,7 +25,7 @@ _USUAL = re.compile(
     r'(?:<v>([^<]*+)</v>|<is><t(?: xml:space="preserve")?+>([^<]*+)</t></is>|<v ?/>)?+\s*+</c>)'
     r'|row(?: r="([0-9]{1,9}+)")?+([^<>]*+>))'
 )
-_ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
+ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
 _TEXT_KINDS = ("str", "inlineStr")
 
 
@@ -59,7 +59,7 @@ class CellReader:
         for letters, digits, attributes, formula, text, inline, own_digits, row_attributes in items:
             if row_attributes:
                 if "hidden" in row_attributes or 'ht="0' in row_attributes or "r=" in row_attributes:
-                    self._start_row({"r": own_digits, **dict(_ATTRIBUTE.findall(row_attributes))})
+                    self._start_row({"r": own_digits, **dict(ATTRIBUTE.findall(row_attributes))})
                 else:
                     self._row = int(own_digits or self._row + 1)
                 row, row_digits, number = self._row, own_digits, 0
@@ -92,7 +92,7 @@ class CellReader:
         return True
 
     def _learn_kind(self, source: str) -> tuple[str, Style]:
-        attributes = dict(_ATTRIBUTE.findall(source))
+        attributes = dict(ATTRIBUTE.findall(source))
         kind, style = attributes.get("t", "n"), self._style(attributes.get("s"))
         # Most cells are numbers that are no dates, and those get a kind of their own.
         self._kinds[source] = ("plain" if kind == "n" and not style.number_format.is_temporal else kind, style)
@@ -102,7 +102,7 @@ class CellReader:
         is_wanted = self._context.with_formulas or self._shares_link or " ref=" in source or is_link(source)
         if is_wanted or not self._is_calculated(kind, result):
             tag, _, text = source.removesuffix("</f>").partition(">")
-            attributes = dict(_ATTRIBUTE.findall(tag))
+            attributes = dict(ATTRIBUTE.findall(tag))
             self._read_formula(attributes, xml_text(text.strip()), row, column, self._is_calculated(kind, result))
 
     def read_element(self, row: Element) -> None:

@@ -53,15 +53,15 @@ def read_styles(root: Element, dates_from_1904: bool) -> list[Style]:
     codes = {
         integer(item, "numFmtId"): item.get("formatCode", "") for item in children(child(root, "numFmts"), "numFmt")
     }
-    uses = ((integer(item, "numFmtId"), integer(item, "fontId")) for item in _items(root, "cellXfs", "xf"))
-    return cell_styles(uses, codes, list(map(_font, _items(root, "fonts", "font"))), dates_from_1904)
+    uses = ((integer(item, "numFmtId"), integer(item, "fontId")) for item in style_items(root, "cellXfs", "xf"))
+    return cell_styles(uses, codes, list(map(_font, style_items(root, "fonts", "font"))), dates_from_1904)
 
 
 def strikes_on_condition(root: Element) -> bool:
-    return any(_font(font).struck for item in _items(root, "dxfs", "dxf") for font in children(item, "font"))
+    return any(_font(font).struck for item in style_items(root, "dxfs", "dxf") for font in children(item, "font"))
 
 
-def _items(root: Element, container: str, name: str) -> list[Element]:
+def style_items(root: Element, container: str, name: str) -> list[Element]:
     """Some programs wrap an item in alternatives, of which the first stands for it."""
     items = child(root, container)
     found = (next(item.iter("{*}" + name), None) for item in (items if items is not None else ()))

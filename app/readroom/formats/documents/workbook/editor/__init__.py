@@ -1,0 +1,1 @@
+"""Changes to an .xlsx, made in its XML so that whatever they do not concern stays as it is."""

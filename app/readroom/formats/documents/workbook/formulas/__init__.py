@@ -1,0 +1,1 @@
+"""Formulas as text: checking a new one, and finding what each draws on. None is ever calculated."""

@@ -1,0 +1,75 @@
+"""The words of a formula."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from readroom.formats.documents.workbook.references import LAST_COLUMN, LAST_ROW, parse_area
+
+_WORD = r"[^\s\"'!#$%&()*+,/:;<=>@\[\]^{}~|`-]"
+_CELL, _LETTERS, _DIGITS = r"\$?[A-Z]{1,3}\$?[0-9]{1,7}", r"\$?[A-Z]{1,3}", r"\$?[0-9]{1,7}"
+_BRACKETS = r"\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*+\])*+\]"
+_TOKEN = re.compile(
+    rf"""
+    (?P<string>"(?:[^"]|"")*+") | (?P<space>\s++)
+    | (?:(?P<sheet>'(?:[^']|'')++' | (?!{_CELL}:)(?:\[[^\[\]]++\])?{_WORD}*+(?::{_WORD}++)?)!)?
+    (?:
+        (?P<error>\#(?:NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|N/A))
+        | (?P<area>{_CELL}(?::{_CELL})? | {_LETTERS}:{_LETTERS} | {_DIGITS}:{_DIGITS}) (?!{_WORD}|[(\[!])
+        | (?P<number>(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:E[+-]?[0-9]++)?)
+        | (?P<function>{_WORD}++\()
+        | (?P<table>{_WORD}*+{_BRACKETS})
+        | (?P<name>{_WORD}++)
+    )
+    | (?P<sign><>|<=|>=|.)
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_SPECIFIER = re.compile(r"\[((?:[^\[\]']|'.)*+)\]")
+_PREFIXES = re.compile(r"_xl(?:fn|ws|pm|udf)\.", re.IGNORECASE)
+
+
+class Token(NamedTuple):
+    kind: str  # The name of a group above. A function's text ends with its bracket.
+    text: str
+    sheet: str | None  # As it is written before a "!".
+
+    @property
+    def sheet_name(self) -> str:
+        sheet = self.sheet or ""
+        return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+
+    @property
+    def bare_name(self) -> str:
+        """Of a function or a name, without the prefixes that Excel does not show."""
+        return _PREFIXES.sub("", self.text).removesuffix("(")
+
+
+class TableReference(NamedTuple):
+    table: str  # Inside a table, it may be left out.
+    parts: list[str]  # Like "#totals", in lower case.
+    columns: list[str]
+
+
+def tokens(formula: str) -> Iterator[Token]:
+    for match in _TOKEN.finditer(formula):
+        kind = match.lastgroup or ""
+        text = match[kind]
+        if kind == "area":
+            area = parse_area(text)
+            if area.right > LAST_COLUMN or area.bottom > LAST_ROW or area.top < 1:
+                kind = "name"
+        yield Token(kind, text, match["sheet"])
+
+
+def table_reference(text: str) -> TableReference:
+    table, _, inner = text[:-1].partition("[")
+    parts, columns = [], []
+    if inner.startswith("@"):
+        parts, inner = ["#this row"], inner[1:]
+    for item in _SPECIFIER.findall(inner) if inner.lstrip().startswith("[") else filter(None, [inner]):
+        if item.startswith("#"):
+            parts.append(item.strip().lower())
+        else:
+            columns.append(re.sub(r"'(.)", r"\1", item))
+    return TableReference(table, parts, columns)
