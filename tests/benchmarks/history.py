@@ -16,7 +16,7 @@ def lengthen(state, count):
     with contextlib.closing(sqlite3.connect(state / "database.readroom")) as database, database:
         now, step = time.time(), database.execute("SELECT * FROM steps").fetchone()
         for number in range(2, count + 1):
-            change = (number, f"{number:012x}", now + number * 1e-7, "agent", "edit", None, "done", 0)
+            change = (number, f"{number:012x}", now + number * 1e-7, "agent", "edit", "done", 0)
             path = b"src/busy.py" if number % 2 else b"src/%d.py" % number
             database.execute(f"INSERT INTO changes VALUES ({','.join('?' * len(change))})", change)
             database.execute(f"INSERT INTO steps VALUES ({','.join('?' * len(step))})", (number, 0, path, *step[3:]))

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, exists, func, or_, select
 
@@ -12,11 +12,13 @@ from readroom.names import joined
 from readroom.storage.journal.paths import is_within
 from readroom.storage.journal.steps import State, Step
 from readroom.storage.journal.trees import Manifest
-from readroom.storage.state.schema import changes, steps
+from readroom.storage.state.schema import changes, steps, undos
 
 # A stuck change could not be rolled back. An expiring one is losing its content, and an expired one has lost it.
 PENDING, STUCK, DONE, EXPIRING, EXPIRED = "pending", "stuck", "done", "expiring", "expired"
 MADE = (DONE, EXPIRING, EXPIRED)
+OBSERVED = "observed"  # It was made on the host.
+HOST, UNDO = "host", "undo"
 _BATCH = 64
 _FEW_STEPS = 50
 _LOOKED_THROUGH = 500
@@ -29,7 +31,7 @@ class Change:
     time: float
     who: str
     action: str
-    undoes: str | None
+    undoes: list[str]
     status: str
     steps: list[Step]
 
@@ -83,28 +85,32 @@ def load(connection: Connection, *conditions: ColumnElement[bool], limit: int | 
     rows = connection.execute(select(changes).where(*conditions).order_by(changes.c.number.desc()).limit(limit)).all()
     numbers = [row.number for row in rows]
     first_steps = _steps(connection, steps.c.number.in_(numbers), steps.c.position < _FEW_STEPS) if rows else {}
+    undone = defaultdict(list)
+    if undoing := [row.number for row in rows if row.action == UNDO]:
+        for number, change_id in connection.execute(select(undos).where(undos.c.number.in_(undoing))):
+            undone[number].append(change_id)
     for row in rows:
         found = first_steps.pop(row.number, [])
         if len(found) == _FEW_STEPS:
             found = _steps(connection, steps.c.number == row.number)[row.number]
-        yield Change(row.number, row.id, row.time, row.who, row.action, row.undoes, row.status, found)
+        yield Change(row.number, row.id, row.time, row.who, row.action, undone[row.number], row.status, found)
 
 
 def by_id(connection: Connection, change_id: str) -> Change | None:
     if not change_id.isalnum():
         return None
     found = next(load(connection, changes.c.id == change_id), None)
-    return found if found and found.status in MADE else None
+    return found if found and found.status in (*MADE, OBSERVED) else None
 
 
 def undone_by(connection: Connection, change_ids: list[str]) -> dict[str, str]:
     """For each of these changes that stands undone, its undo. An undo that stands undone itself does not count."""
     links: list[dict[str, str]] = []
     while change_ids:
-        query = select(changes.c.undoes, changes.c.id, changes.c.status).where(changes.c.undoes.in_(change_ids))
-        rows = connection.execute(query.order_by(changes.c.number))
-        links.append({row.undoes: row.id for row in rows if row.status in MADE})
-        change_ids = list(links[-1].values())
+        query = select(undos.c.undone, changes.c.id).join(changes, changes.c.number == undos.c.number)
+        rows = connection.execute(query.where(undos.c.undone.in_(change_ids)).order_by(undos.c.number))
+        links.append({row.undone: row.id for row in rows})
+        change_ids = list(set(links[-1].values()))
     undone: dict[str, str] = {}
     for link in reversed(links):
         undone = {change_id: undo_id for change_id, undo_id in link.items() if undo_id not in undone}
@@ -148,11 +154,47 @@ def touches(step: Step, path: str) -> bool:
     return any(is_within(own, path) or (step.is_move and is_within(path, own)) for own in step.paths)
 
 
-def newest_first(
-    connection: Connection, paths: Sequence[str], *, before: int | None = None, after: int = 0, since: float = 0
-) -> Iterator[Change]:
+class Selection(NamedTuple):
+    """Which changes are wanted, apart from their paths. `after` and `before` are numbers, the others times."""
+
+    after: int = 0
+    before: int | None = None
+    since: float = 0
+    until: float | None = None
+    who: str | None = None
+    with_host: bool = True
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        # Written as "not the others", or SQLite would use the index on status and then sort every change.
+        unwanted = [PENDING, STUCK] if self.with_host else [PENDING, STUCK, OBSERVED]
+        wanted: list[ColumnElement[bool]] = [changes.c.status.not_in(unwanted)]
+        if self.after:
+            wanted.append(changes.c.number > self.after)
+        if self.since:  # Times need not rise with numbers: a clock can be wrong.
+            wanted.append(changes.c.time >= self.since)
+        if self.until is not None:
+            wanted.append(changes.c.time < self.until)
+        if self.who is not None:
+            wanted.append(changes.c.who == self.who)
+        return wanted
+
+
+def rearrangements(connection: Connection, after: int) -> Iterator[tuple[int, str, Step]]:
+    """Newest first, readroom's steps that made, moved or removed something, with their change's number and action."""
+    query = select(steps, changes.c.action).join(changes, changes.c.number == steps.c.number)
+    wanted = steps.c.number > after, or_(steps.c.before.is_(None), steps.c.after.is_(None))
+    query = query.where(*wanted, *Selection(with_host=False).conditions())
+    for row in connection.execute(query.order_by(steps.c.number.desc(), steps.c.position.desc())):
+        yield row.number, row.action, _step_of(row[:-1])
+
+
+def people(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(changes.c.who).distinct()))
+
+
+def newest_first(connection: Connection, paths: Sequence[str], selection: Selection) -> Iterator[Change]:
     """The changes that may touch one of `paths`, or all of them if there are none."""
-    before = before or (connection.scalar(select(func.max(changes.c.number))) or 0) + 1
+    before = selection.before or (connection.scalar(select(func.max(changes.c.number))) or 0) + 1
     stretches: list[list[ColumnElement[bool]]] = [[]]
     if paths:
         # The index on paths gives all of a busy path's changes at once, so the latest are looked through first.
@@ -161,12 +203,7 @@ def newest_first(
             [changes.c.number >= earliest, exists().where(steps.c.number == changes.c.number, touching)],
             [changes.c.number < earliest, changes.c.number.in_(select(steps.c.number).where(touching))],
         ]
-    # Written as "not the others", or SQLite would use the index on status and then sort every change.
-    wanted: list[ColumnElement[bool]] = [changes.c.status.not_in([PENDING, STUCK])]
-    if after:
-        wanted.append(changes.c.number > after)
-    if since:  # Times need not rise with numbers: a clock can be wrong.
-        wanted.append(changes.c.time >= since)
+    wanted = selection.conditions()
     for conditions in stretches:
         count = _BATCH
         while count == _BATCH:

@@ -9,7 +9,7 @@ import errno
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
@@ -24,6 +24,7 @@ from readroom.storage.journal.locks import WorkspaceLock
 from readroom.storage.journal.overwriting import JustWritten
 from readroom.storage.journal.preparation import Preparation
 from readroom.storage.journal.rollback import Rollback
+from readroom.storage.journal.stages import independent_runs
 from readroom.storage.journal.staging import Staging
 from readroom.storage.journal.steps import Signature, Step
 from readroom.storage.journal.versions import Versions
@@ -55,6 +56,19 @@ class _TooHeavy(Exception):
     pass
 
 
+def add_change(connection: Connection, change_id: str, who: str, action: str, status: str) -> int:
+    """For the holder of the lock. Returns its number."""
+    number = (connection.scalar(_LAST_NUMBER) or 0) + 1
+    facts = {"id": change_id, "time": time.time(), "who": who, "action": action, "status": status}
+    connection.execute(_ADD_CHANGE, {"number": number, **facts})
+    return number
+
+
+def add_steps(connection: Connection, number: int, rows: list[dict[str, object]]) -> None:
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        connection.execute(_ADD_STEP, [row | {"number": number} for row in rows[start : start + _ROWS_AT_ONCE]])
+
+
 class Attempt:
     """One try at planning and making a change."""
 
@@ -72,25 +86,41 @@ class Attempt:
         if self._budget < 0:
             raise _TooHeavy
 
-    def commit(self, who: str, action: str, steps: list[Step], undoes: str | None) -> str:
-        self.preparation.prepare(steps)
-        rows = [history.row_of(step) for step in steps]
+    def commit(
+        self, who: str, action: str, steps: list[Step], later: Iterable[list[Step]] = (), undoes: Sequence[str] = ()
+    ) -> str:
+        """Each of the `later` stages is asked for only when the one before it has been carried out."""
+        rows = self._prepare(steps)
         check_wanted()
         with contextlib.nullcontext(self.connection) if self.connection else self._journal.locked() as connection:
-            self._journal.require_unblocked(connection, steps)
-            self.disk.verify(steps)
-            if not all(map(self._journal.versions.has, self.preparation.digests)):
-                raise Outdated("Old history was being cleared during the call. Nothing was changed. Try again.")
-            number = (connection.scalar(_LAST_NUMBER) or 0) + 1
-            change = {"id": self.staging.id, "time": time.time(), "who": who, "action": action, "undoes": undoes}
-            connection.execute(_ADD_CHANGE, {"number": number, "status": PENDING, **change})
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                connection.execute(_ADD_STEP, [row | {"number": number} for row in rows[start : start + _ROWS_AT_ONCE]])
-            connection.commit()
-            self.disk.apply(steps)
+            self._verify(connection, steps)
+            number = add_change(connection, self.staging.id, who, action, PENDING)
+            self._carry_out(connection, number, steps, rows)
+            self._budget = math.inf
+            for stage in later:
+                rows = self._prepare(stage)
+                self._verify(connection, stage)
+                self._carry_out(connection, number, stage, rows)
+            if undoes:
+                connection.execute(insert(schema.undos), [{"number": number, "undone": one} for one in undoes])
             connection.execute(_MARK_DONE, {"this": number})
             connection.commit()
         return self.staging.id
+
+    def _prepare(self, steps: list[Step]) -> list[dict[str, object]]:
+        self.preparation.prepare(steps)
+        return [history.row_of(step) for step in steps]
+
+    def _verify(self, connection: Connection, steps: list[Step]) -> None:
+        self._journal.require_unblocked(connection, steps)
+        self.disk.verify(steps)
+        if not all(map(self._journal.versions.has, self.preparation.digests)):
+            raise Outdated("Old history was being cleared during the call. Nothing was changed. Try again.")
+
+    def _carry_out(self, connection: Connection, number: int, steps: list[Step], rows: list[dict[str, object]]) -> None:
+        add_steps(connection, number, rows)
+        connection.commit()
+        self.disk.apply(steps)
 
 
 class Journal:
@@ -201,7 +231,7 @@ class Journal:
     def _roll_back(self, connection: Connection, change: Change) -> bool:
         this_change = changes.c.number == change.number
         try:
-            Rollback(self.root, self.versions, self.markers, change.id).run(change.steps)
+            self._take_back(connection, change)
         except (OSError, Refusal) as error:
             if change.status != STUCK:
                 cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
@@ -218,6 +248,17 @@ class Journal:
         if change.status == STUCK:
             log(event="info", message="Rolled back a change whose paths were blocked.", change=change.id)
         return True
+
+    def _take_back(self, connection: Connection, change: Change) -> None:
+        rollback = Rollback(self.root, self.versions, self.markers, change.id)
+        first, *later = independent_runs(change.steps)
+        for run in reversed(later):
+            rollback.run(run)
+            # Forgotten before the steps that it built on are touched, in case this is interrupted too.
+            rows = schema.steps.c.number == change.number, schema.steps.c.position >= run[0].position
+            connection.execute(delete(schema.steps).where(*rows))
+            connection.commit()
+        rollback.run(first)
 
     def require_unblocked(self, connection: Connection, steps: list[Step]) -> None:
         if not self._blocked:

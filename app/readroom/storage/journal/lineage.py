@@ -11,51 +11,54 @@ from readroom.storage.journal.history import MADE, path_and_above
 from readroom.storage.journal.paths import is_within
 from readroom.storage.state.schema import changes, steps
 
+Moment = tuple[int, int]  # The number of a change, and the position of one of its steps.
+_Move = tuple[Moment, str, str]
+
 _STATUS = select(changes.c.status).where(changes.c.number == steps.c.number).scalar_subquery()
 # A comparison uses the index, where "is not null" would read every step.
-_MOVES = select(steps.c.number, steps.c.moved_from, steps.c.path, _STATUS).where(
+_MOVES = select(steps.c.number, steps.c.position, steps.c.moved_from, steps.c.path, _STATUS).where(
     steps.c.moved_from.between(b"", b"\xff" * 300)
 )
 
 
 class Lineage:
     def __init__(self, connection: Connection) -> None:
-        self._moves = sorted(
-            (number, os.fsdecode(source), os.fsdecode(destination))
-            for number, source, destination, status in connection.execute(_MOVES)
+        self._moves: list[_Move] = sorted(
+            ((number, position), os.fsdecode(source), os.fsdecode(destination))
+            for number, position, source, destination, status in connection.execute(_MOVES)
             if status in MADE
         )
-        self._from: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-        self._to: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+        self._from: dict[str, list[_Move]] = defaultdict(list)
+        self._to: dict[str, list[_Move]] = defaultdict(list)
         for move in self._moves:
             self._to[move[2]].append(move)
             self._from[move[1]].append(move)
 
-    def now(self, path: str, number: int) -> str:
-        """Where what was at `path` after change `number` is now, or was when it was deleted."""
-        while self._moves and number < self._moves[-1][0]:
+    def now(self, path: str, moment: Moment) -> str:
+        """Where what was at `path` after a step is now, or was when it was deleted."""
+        while self._moves and moment < self._moves[-1][0]:
             later = [
                 moves[at]
                 for above in path_and_above(path)
                 if (moves := self._from.get(above))
-                and (at := bisect_right(moves, number, key=lambda move: move[0])) < len(moves)
+                and (at := bisect_right(moves, moment, key=lambda move: move[0])) < len(moves)
             ]
             if not later:
                 break
-            number, source, destination = min(later)
+            moment, source, destination = min(later)
             path = destination + path[len(source) :]
         return path
 
-    def then(self, path: str, number: int) -> str:
-        """Where what is at `path` now was after change `number`."""
-        before = sys.maxsize
+    def then(self, path: str, moment: Moment) -> str:
+        """Where what is at `path` now was after a step."""
+        before = sys.maxsize, 0
         while True:
             earlier = [
                 moves[at - 1]
                 for above in path_and_above(path)
                 if (moves := self._to.get(above)) and (at := bisect_left(moves, before, key=lambda move: move[0]))
             ]
-            if not earlier or max(earlier)[0] <= number:
+            if not earlier or max(earlier)[0] <= moment:
                 return path
             before, source, destination = max(earlier)
             path = source + path[len(destination) :]

@@ -15,6 +15,7 @@ from readroom.names import shown
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
 from readroom.storage.journal import attributes, overwriting, syscalls, trees
+from readroom.storage.journal.history import path_and_above
 from readroom.storage.journal.paths import (
     NEW_FILE_FLAGS,
     WRITE_FLAGS,
@@ -34,6 +35,7 @@ from readroom.storage.tree.root import FOLDER_FLAGS, Root
 from readroom.storage.tree.walker import FILE, FOLDER
 
 READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
+COUNTED_BYTES = limits.MB  # In a larger file, an append is known by its offset alone.
 
 
 def fill(descriptor: int, state: State, content: streams.Content | None, replaced: Name | None) -> bool:
@@ -56,11 +58,12 @@ class Preparation:
         self.known_quiet: Signature | None = None
         self.was_quiet = False
         self.digests: list[str] = []  # The contents that the change relies on.
+        self.passing: set[str] = set()  # Where the change makes, moves or removes a folder, in any of its stages.
         self._root = root
         self._versions = versions
         self._staging = staging
         self._weigh = weigh
-        self._passing_folders: set[str] = set()
+        self._prepared = 0
         self._flush_each = True
 
     @cached_property
@@ -70,11 +73,11 @@ class Preparation:
         return {self._root.path_of(host) or "" for host in syscalls.mount_points() if host.startswith(below)}
 
     def prepare(self, steps: list[Step]) -> None:
-        self._passing_folders = {step.path for step in steps if step.is_plain_folder}
+        self.passing |= {step.path for step in steps if step.is_plain_folder}
         self._flush_each = len(steps) <= trees.FLUSHED_ONE_BY_ONE
-        for position, step in enumerate(steps):
+        for step in steps:
             check_wanted()
-            step.position = position
+            step.position, self._prepared = self._prepared, self._prepared + 1
             if step.before is None:
                 self._require_name_fits(step.path)
             if step.moved_from is not None:
@@ -87,6 +90,9 @@ class Preparation:
                 self._prepare_return(step, step.kept, step.manifest.items)
             elif step.kind == FILE and step.after:
                 self._prepare_file(step, step.after)
+            elif step.kind == LENGTH and step.before and step.before.size <= COUNTED_BYTES and step.content:
+                existing = b"".join(content_at(self._root, step.path)())
+                step.before = step.before._replace(copies=existing.count(b"".join(step.content())))
         if not self._flush_each:
             self._flush({folder_of(step.staged) for step in steps if step.staged})
         contents = {digest: (size, content) for step in steps for digest, size, content in self._to_keep(step)}
@@ -116,11 +122,9 @@ class Preparation:
             yield after.digest, after.size - start, step.content
 
     def _lasting_folder(self, path: str) -> str:
-        """The nearest folder above a path that the change neither makes nor removes."""
-        folder = folder_of(path)
-        while folder in self._passing_folders:
-            folder = folder_of(folder)
-        return folder
+        """The nearest folder above a path that the change leaves where it is."""
+        passing = [folder for folder in path_and_above(folder_of(path)) if folder in self.passing]
+        return folder_of(passing[-1] if passing else path)
 
     def _hidden_beside(self, path: str) -> str:
         return self._staging.path_in(self._lasting_folder(path))

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from readroom.storage.journal.history import DONE, EXPIRED, EXPIRING
+from readroom.storage.journal.history import DONE, EXPIRED, EXPIRING, OBSERVED
 from readroom.storage.journal.journal import Journal
 from readroom.storage.journal.trees import Manifest, size_of
 from readroom.storage.state.folder import StateFolder, using_state
-from readroom.storage.state.schema import changes, facts, steps
+from readroom.storage.state.schema import changes, facts, steps, undos
 
 _DAY = 86400
 PROTECTED_SECONDS = 7 * _DAY  # A younger change never loses its content for size.
@@ -103,16 +103,16 @@ class Retention:
         if limits is None:
             return
         with self._journal.database.transaction() as connection:
-            newest = connection.scalar(select(func.max(changes.c.number))) or 0
+            newest = connection.scalar(select(func.max(changes.c.number)).where(changes.c.status == DONE)) or 0
             last = _last_kept_before(connection, now - limits.seconds)
             if unprotected := _last_kept_before(connection, now - PROTECTED_SECONDS):
                 last = max(last, min(unprotected, self._first_that_does_not_fit(connection, limits.size)))
         self._expire(min(last, newest - 1))
         forgotten = changes.c.kept_since < now - max(RECORD_SECONDS, limits.seconds)
-        while numbers := self._some(changes.c.status == EXPIRED, forgotten):
+        while numbers := self._some(changes.c.status.in_([EXPIRED, OBSERVED]), forgotten):
             with self._journal.database.exclusive() as connection:
-                connection.execute(delete(steps).where(steps.c.number.in_(numbers)))
-                connection.execute(delete(changes).where(changes.c.number.in_(numbers)))
+                for table in (steps, undos, changes):
+                    connection.execute(delete(table).where(table.c.number.in_(numbers)))
                 connection.commit()
 
     def _first_that_does_not_fit(self, connection: Connection, room: int) -> int:

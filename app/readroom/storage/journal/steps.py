@@ -35,6 +35,7 @@ class State(NamedTuple):
     mtime_ns: int | None = None  # None leaves it to the clock.
     lines: int | None = None  # How many line ends come before an append, if they were counted.
     codec: str | None = None  # That of an appended text, which is too short to tell it by.
+    copies: int | None = None  # How often the file already held what was appended, if that was counted.
 
 
 def same(first: State | None, second: State | None) -> bool:
@@ -121,9 +122,9 @@ class Step:
         for item in self.manifest.items:
             path, kept = below(self.path, item), self.kept and below(self.kept, item)
             if self.after:
-                yield Step(path, None, state_of(item), kept=kept)
+                yield Step(path, None, state_of(item), position=self.position, kept=kept)
             else:
-                yield Step(path, state_of(item), None, kept=kept)
+                yield Step(path, state_of(item), None, position=self.position, kept=kept)
 
 
 def changed_on_host(path: str) -> Outdated:

@@ -20,11 +20,15 @@ def _add_columns(connection: Connection, table: Table, *names: str) -> None:
 
 
 def _to_format_2(connection: Connection) -> None:
-    schema.metadata.create_all(connection, [schema.ended_tokens, schema.consent_answers])
+    schema.metadata.create_all(connection, [schema.ended_tokens, schema.consent_answers, schema.undos])
+    connection.exec_driver_sql(
+        "INSERT INTO undos SELECT number, undoes FROM changes WHERE undoes IS NOT NULL AND status != 'pending'"
+    )
+    connection.exec_driver_sql("DROP INDEX ix_changes_undoes")
     _add_columns(connection, changes, "kept_since")
     _add_columns(connection, steps, "manifest", "kept", "kept_below", "staged", "parked")
     # This also stops a process of the earlier release that still runs from pruning by its rules.
-    for name in ("stored_before", "stored_after"):
+    for name in ("stored_before", "stored_after", "undoes"):
         connection.exec_driver_sql(f"ALTER TABLE changes DROP COLUMN {name}")
     connection.execute(update(changes).where(changes.c.status == "dropped").values(status="expiring"))
     # Format 1 did not record the names of its temporary files, but derived them.

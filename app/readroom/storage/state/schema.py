@@ -42,9 +42,15 @@ changes = Table(
     Column("time", Double, nullable=False),
     Column("who", Text, nullable=False),
     Column("action", Text, nullable=False),
-    Column("undoes", Text, index=True),
     Column("status", Text, nullable=False, index=True),
     Column("kept_since", Double),  # On the clock of retention.py, which sets it.
+)
+
+undos = Table(
+    "undos",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("undone", Text, primary_key=True, index=True),  # The ID of a change that it undid, all of it.
 )
 
 steps = Table(

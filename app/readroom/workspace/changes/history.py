@@ -95,7 +95,7 @@ def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
 
 
 def _record(viewer: Viewer, change: Change, visible: list[Step]) -> Record:
-    facts = change.id, change.time, change.who, change.action, summarise(visible), change.undoes
+    facts = change.id, change.time, change.who, change.action, summarise(visible), next(iter(change.undoes), None)
     return Record(*facts, None, viewer.may_undo(change), change.status != DONE)
 
 

@@ -149,10 +149,10 @@ class Plan:
         step.content = lambda: [data]
         return self.put(place, step, State(FILE, len(data), hashlib.sha256(data).hexdigest()))
 
-    def commit(self, action: str, undoes: str | None = None) -> str | None:
+    def commit(self, action: str) -> str | None:
         if not self.steps:
             return None
-        return self.attempt.commit(self._workspace.caller.name, action, self.steps, undoes)
+        return self.attempt.commit(self._workspace.caller.name, action, self.steps)
 
 
 def make_change(workspace: Workspace, change: Callable[[Plan], T], *, dry_run: bool = False) -> T:

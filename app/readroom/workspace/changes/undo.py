@@ -34,7 +34,7 @@ def undo(workspace: Workspace, change_id: str) -> Undone:
     def planned(plan: Plan) -> tuple[str | None, list[Step]]:
         _require_standing(workspace, change)
         _Undo(workspace, plan, change).plan()
-        return plan.commit("undo", change.id), plan.steps
+        return plan.attempt.commit(workspace.caller.name, "undo", plan.steps, (), [change.id]), plan.steps
 
     new_id, steps = make_change(workspace, planned)
     with viewing(workspace) as viewer:
@@ -104,7 +104,7 @@ class _Undo:
         with self._workspace.shared.journal.database.transaction() as connection:
             return any(
                 not change.undoes and any(map(matters, change.steps)) and not history.undone_by(connection, [change.id])
-                for change in history.newest_first(connection, [path], after=self._change.number)
+                for change in history.newest_first(connection, [path], history.Selection(self._change.number))
             )
 
     def _move_back(self, place: Place, origin_path: str, kind: str) -> None:

@@ -47,7 +47,7 @@ class Viewer:
         return self._visibility(path, kind in (FOLDER, LINK)) == VISIBLE
 
     def _sees_since(self, change: Change, step: Step) -> bool:
-        now = self._lineage.now(step.path, change.number)
+        now = self._lineage.now(step.path, (change.number, step.position))
         return self._sees(step.path, step.kind) and (now == step.path or self._sees(now, step.kind))
 
     def _is_hidden_link(self, step: Step) -> bool:
@@ -74,18 +74,18 @@ class Viewer:
                     if self._sees_since(change, step):
                         yield step
                 elif self._sees(step.path, step.kind):
-                    arrival = Step(step.path, None, step.after, end_of_move=True)
+                    arrival = Step(step.path, None, step.after, position=step.position, end_of_move=True)
                     yield step if self._sees(step.moved_from, step.kind) else arrival
                 elif self._sees(step.moved_from, step.kind):
-                    yield Step(step.moved_from, step.after, None, end_of_move=True)
+                    yield Step(step.moved_from, step.after, None, position=step.position, end_of_move=True)
 
     def bears_on(self, change: Change, step: Step, path: str) -> bool:
         return history.touches(step, path) or self._has_come_to(change, step, path)
 
     def _has_come_to(self, change: Change, step: Step, path: str) -> bool:
-        if step.is_move and is_within(self._lineage.then(path, change.number), step.path):
+        if step.is_move and is_within(self._lineage.then(path, (change.number, step.position)), step.path):
             return True
-        return is_within(self._lineage.now(step.path, change.number), path)
+        return is_within(self._lineage.now(step.path, (change.number, step.position)), path)
 
     def may_undo(self, change: Change) -> bool:
         return self._workspace.writable and change.status == DONE and self.covers(change)
@@ -113,7 +113,7 @@ class Viewer:
     ) -> Iterator[tuple[Change, list[Step]]]:
         """Newest first, each change with those of its visible steps that bear on `path`, under any earlier name."""
         paths = self._lineage.earlier_paths(path, _MOST_EARLIER_PATHS) if path else self._view.policy.scope_starts
-        for change in history.newest_first(self.connection, paths or [], before=before, after=after, since=since):
+        for change in history.newest_first(self.connection, paths or [], history.Selection(after, before, since)):
             check_wanted()
             if steps := [step for step in self.steps(change) if self.bears_on(change, step, path)]:
                 yield change, steps
