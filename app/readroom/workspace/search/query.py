@@ -39,7 +39,7 @@ class SearchQuery(NamedTuple):
 class Terms(NamedTuple):
     seconds: float
     budget: int
-    documents: bool  # If not, only files that are stored as plain text are searched.
+    documents: bool  # If not, only files whose text can be edited are searched.
 
 
 class Position(NamedTuple):

@@ -59,8 +59,8 @@ class _Shard:
     def _check_wanted(self, file: OpenFile) -> None:
         if not self._terms.documents and file.format is registry.PICTURE:
             raise Binary(f"{file.label} is a picture, and has no text to replace.")
-        if not self._terms.documents and (file.format or file.depth):
-            raise skips.NotPlainText(f"{file.label} is not a plain text file, so its text cannot be replaced.")
+        if not self._terms.documents and (file.depth or (file.format and not file.format.editor)):
+            raise skips.NotPlainText(f"{file.label} is in a format whose text cannot be replaced.")
 
     def search_named(self, file: OpenFile, folder: str) -> None:
         self._check_wanted(file)
