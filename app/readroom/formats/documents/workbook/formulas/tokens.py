@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-_SPECIFIER = re.compile(r"\[((?:[^\[\]']|'.)*+)\]")
+_SPECIFIER = re.compile(r"\[((?:[^\[\]']|'.)*+)\]|([^\[\],:\s][^\[\],:]*+)")  # A simple name needs no brackets.
 _PREFIXES = re.compile(r"_xl(?:fn|ws|pm|udf)\.", re.IGNORECASE)
 
 
@@ -67,7 +67,8 @@ def table_reference(text: str) -> TableReference:
     parts, columns = [], []
     if inner.startswith("@"):
         parts, inner = ["#this row"], inner[1:]
-    for item in _SPECIFIER.findall(inner) if inner.lstrip().startswith("[") else filter(None, [inner]):
+    items = map("".join, _SPECIFIER.findall(inner)) if inner.lstrip().startswith("[") else [inner]
+    for item in filter(None, items):
         if item.startswith("#"):
             parts.append(item.strip().lower())
         else:
