@@ -32,7 +32,7 @@ class Grid:
     remarks: list[str] = field(default_factory=list)
     masks: int = 0
     is_hidden: bool = False
-    hidden_rows: Container[int] = ()
+    hidden_rows: set[int] = field(default_factory=set)
     is_laid_out: bool = False  # By a person, who may have added totals.
     usual_decimal: str = "."
     types: dict[int, str] = field(default_factory=dict)  # Those that the file declares, by column.

@@ -7,7 +7,7 @@ uses is checked as it is read, and one that does not fit stops the query, so tha
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from readroom.formats.tables import masking
@@ -28,48 +28,62 @@ _CHUNK = 1 * MB
 _SECRET, _SETTING, _ODD_ROW, _PADDED, _WIDE = range(5)
 
 
-@cache
-def _database(separator: str) -> Any:
+def _compiled(patterns: list[tuple[int, bytes]]) -> Any:
     import hyperscan
 
-    edge = re.escape(separator).encode()
-    totals = rb"(?i)(?:%b)(?:[:(\r\n\"%b]| )" % (TOTAL_WORDS.encode(), edge)
-    patterns = [(_SECRET, rule.trigger.encode()) for rule in RULES]
-    patterns += [(_ODD_ROW, pattern) for pattern in (totals, rb'\n[ "%b]+\r?\n' % edge, rb'\x00|="')]
-    patterns += [(_SETTING, f"(?i){word}".encode()) for word in masking.SETTING_WORDS]
-    patterns += [(_PADDED, rb'[\n"%b] | [\r\n"%b]' % (edge, edge))]
     database = hyperscan.Database()
-    database.compile(
-        [pattern for _, pattern in patterns], [kind for kind, _ in patterns], flags=hyperscan.HS_FLAG_SINGLEMATCH
-    )
+    kinds, expressions = map(list, zip(*patterns, strict=True))
+    database.compile(expressions, kinds, flags=hyperscan.HS_FLAG_SINGLEMATCH)
     return database
 
 
-def _scan(source: int, separator: str, header: bytes, masks: bool, offsets: range) -> set[int]:
-    import hyperscan
-
-    database, found, here = _database(separator), set[int](), set[int]()
-    scratch = hyperscan.Scratch(database)
-    for offset in offsets:
-        start = max(offset - REACH, 0)
-        data = os.pread(source, offset + _CHUNK + REACH - start, start)
-        here.clear()
-        database.scan(data, lambda kind, *_: here.add(kind), scratch=scratch)
-        if _ODD_ROW in here or data.find(header, 0 if start else len(header)) >= 0:
-            return {_ODD_ROW}
-        if masks and _SECRET in here and find_secrets(data):
-            return {_ODD_ROW}
-        if masks and _SETTING in here and _names_secret(data if start else data.partition(b"\n")[2], separator):
-            return {_ODD_ROW}
-        found |= here
-        if not data.isascii():
-            found.add(_WIDE)
-    return found
+@cache
+def _signs(separator: str) -> Any:
+    edge = re.escape(separator).encode()
+    totals = rb'(?i)(?:%b)[:( \r\n"%b]' % (TOTAL_WORDS.encode(), edge)
+    patterns = [(_SECRET, rule.trigger.encode()) for rule in RULES]
+    patterns += [(_SETTING, f"(?i){word}".encode()) for word in masking.SETTING_WORDS]
+    patterns += [(_ODD_ROW, pattern) for pattern in (totals, rb'\n[ "%b]+\r?\n' % edge, rb'\x00|="')]
+    patterns += [(_PADDED, rb'[\n"%b] | [\r\n"%b]' % (edge, edge))]
+    return _compiled(patterns)
 
 
-def _names_secret(data: bytes, separator: str) -> bool:
-    fields = set(data.replace(b"\n", separator.encode()).split(separator.encode()))
-    return masking.names_any_secret(field.strip(b' "\r').decode(errors="replace") for field in fields)
+class _Scan:
+    def __init__(self, source: int, separator: str, header: bytes, names: list[str], masks: bool) -> None:
+        self._source, self._separator, self._masks = source, separator.encode(), masks
+        self._of_settings = masking.may_list_settings(names)
+        again = b"".join(rb"\x%02x" % byte for byte in header[-200:])
+        self._databases = _signs(separator), _compiled([(_ODD_ROW, again)])
+        self._start = os.pread(source, _END_BYTES, 0).index(b"\n")
+
+    def signs(self) -> set[int]:
+        cores, size = usable_cores(), os.fstat(self._source).st_size
+        shares = [range(core * _CHUNK, size, cores * _CHUNK) for core in range(cores)]
+        with ThreadPoolExecutor(cores) as threads:
+            return set[int]().union(*threads.map(self._signs_in, shares))
+
+    def _signs_in(self, offsets: range) -> set[int]:
+        import hyperscan
+
+        scratches = list(map(hyperscan.Scratch, self._databases))
+        found, here = set[int](), set[int]()
+        for offset in offsets:
+            start = max(offset - REACH, self._start)
+            data = os.pread(self._source, offset + _CHUNK + REACH - start, start)
+            here.clear()
+            for database, scratch in zip(self._databases, scratches, strict=True):
+                database.scan(data, lambda kind, *_: here.add(kind), scratch=scratch)
+            if _ODD_ROW in here or (self._masks and self._has_secret(data, here)):
+                return {_ODD_ROW}
+            found |= here if data.isascii() else here | {_WIDE}
+        return found
+
+    def _has_secret(self, data: bytes, signs: set[int]) -> bool:
+        if _SECRET in signs and find_secrets(data):
+            return True
+        fields = set(data.replace(b"\n", self._separator).split(self._separator)) if _SETTING in signs else ()
+        cells = (field.strip(b' "\r').decode(errors="replace") for field in fields)
+        return masking.names_any_secret(cells, self._of_settings)
 
 
 def _expression(field: str, column: Column, written: set[str], found: set[int]) -> str:
@@ -120,11 +134,7 @@ def read_in_place(source: int, options: Options, masks: bool) -> Table | None:
         changed = cells - set(plain.split(BETWEEN))
         if not any(cells) or not all(MISSING.fullmatch(cell) or re.fullmatch(r"-?\d+\.\d*0", cell) for cell in changed):
             return None
-    _database(dialect.separator)
-    cores = usable_cores()
-    with ThreadPoolExecutor(cores) as threads:
-        shares = [range(core * _CHUNK, size, cores * _CHUNK) for core in range(cores)]
-        found = set[int]().union(*threads.map(partial(_scan, source, dialect.separator, header, masks), shares))
+    found = _Scan(source, dialect.separator, header, grid.names, masks).signs()
     if _ODD_ROW in found:
         return None
     columns = [

@@ -1,7 +1,7 @@
 """Masking a table's secrets before anything is worked out from its cells."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from readroom.formats.tables.grid import BETWEEN, STORED, Grid, indexes_of, slices
 from readroom.formats.text.masking import MASK_TEXT, masked
@@ -22,9 +22,14 @@ def may_mask_column(name: str, is_text: bool) -> bool:
     return names_secret(name) if is_text else is_secret_setting(name, "482915")
 
 
-def names_any_secret(cells: Iterable[str]) -> bool:
-    """Whether a cell may name a secret in the next one. Pass is more often a result."""
-    return any(names_secret(cell) and cell.lower() != "pass" for cell in filter(_SETTING_WORD.search, cells))
+def may_list_settings(names: Sequence[str]) -> bool:
+    return len(names) == 2 or any(map(_VALUE_COLUMN.fullmatch, names))
+
+
+def names_any_secret(cells: Iterable[str], of_settings: bool) -> bool:
+    """Whether a cell may name a secret in another. Pass is more often a result."""
+    names = (cell for cell in filter(_SETTING_WORD.search, cells) if names_secret(cell))
+    return any((of_settings and name.lower() != "pass") or _is_mention(name, _GENERATED) for name in names)
 
 
 def masked_source(data: bytes, replace: Callable[[bytes, int, int], bytes]) -> tuple[bytes, int]:
@@ -50,8 +55,8 @@ def _has_secret(cells: Iterable[str]) -> bool:
     return bool(find_secrets("\n\0\n".join(cells).encode(errors="replace")))
 
 
-def may_need_masks(cells: list[str]) -> bool:
-    return _has_secret(cells) or names_any_secret(cells)
+def may_need_masks(cells: list[str], of_settings: bool) -> bool:
+    return _has_secret(cells) or names_any_secret(cells, of_settings)
 
 
 def mask(grid: Grid) -> None:
@@ -97,7 +102,9 @@ def _mask_names(grid: Grid) -> None:
 
 
 def _is_mention(name: str, value: str) -> bool:
-    return names_secret(name) and bool(find_secrets(f"{name},{value}\n".encode(errors="replace")))
+    before = f"{name},".encode(errors="replace")
+    secrets = find_secrets(before + value.encode(errors="replace") + b"\n") if names_secret(name) else []
+    return any(secret.start == len(before) for secret in secrets)
 
 
 def _beside_names(grid: Grid) -> list[set[int]]:

@@ -46,7 +46,7 @@ def _text(value: str | bytes | None) -> str:
     return blob_text(value) if isinstance(value, bytes) else value or ""
 
 
-def _may_need_masks(connection: "DuckDBPyConnection", source: str, column: Column) -> bool:
+def _may_need_masks(connection: "DuckDBPyConnection", source: str, column: Column, of_settings: bool) -> bool:
     # Bytes that are no text cannot be looked through.
     if "BLOB" in column.type or masking.masked_cell(column.name) != column.name:
         return True
@@ -55,7 +55,7 @@ def _may_need_masks(connection: "DuckDBPyConnection", source: str, column: Colum
     if _is_plain(column):
         return False
     batches = _batches(connection, f"SELECT DISTINCT {_as_text(column)} FROM {source}")
-    return any(masking.may_need_masks([_text(value) for (value,) in batch]) for batch in batches)
+    return any(masking.may_need_masks([_text(value) for (value,) in batch], of_settings) for batch in batches)
 
 
 def read_parquet(descriptor: int, masks: bool, in_place: bool) -> Table | Grid:
@@ -66,7 +66,9 @@ def read_parquet(descriptor: int, masks: bool, in_place: bool) -> Table | Grid:
         with connect() as connection:
             columns = [Column(*row[:2]) for row in connection.execute(f"DESCRIBE FROM {source}").fetchall()]
             check_width(len(columns))
-            if in_place and not (masks and any(_may_need_masks(connection, source, column) for column in columns)):
+            of_settings = masking.may_list_settings([column.name for column in columns])
+            doubts = (_may_need_masks(connection, source, column, of_settings) for column in columns)
+            if in_place and not (masks and any(doubts)):
                 ((rows,),) = connection.execute(f"SELECT count(*) FROM {source}").fetchall()
                 columns = [column._replace(expression=quoted(column.name)) for column in columns]
                 return Table("", columns, rows, reader="read_parquet")

@@ -40,7 +40,7 @@ def _grid(sheet: Sheet, header_row: int | None) -> Grid:
         for number, column in sheet.columns.items()
     }
     numbers = sorted(set().union(*columns.values()))
-    grid = Grid(sheet.name, is_hidden=sheet.hidden, hidden_rows=sheet.hidden_rows)
+    grid = Grid(sheet.name, is_hidden=sheet.hidden)
     _fill_merged(sheet, columns, numbers[-1], grid.remarks)
 
     def rows() -> Iterator[Row]:
@@ -53,6 +53,7 @@ def _grid(sheet: Sheet, header_row: int | None) -> Grid:
     except Refusal:  # header_row was meant for another sheet.
         lay_out(grid, rows(), None)
     if sheet.hidden_rows and (hidden := [number for number in grid.numbers if number in sheet.hidden_rows]):
+        grid.hidden_rows = set(hidden)
         grid.remarks.append(f"includes hidden {rows_text(hidden)}: WHERE NOT _hidden leaves them out")
     if uncalculated := sum(map(len, sheet.uncalculated.values())):
         grid.remarks.append(f"NULL for {counted(uncalculated, 'formula')} saved without a result")

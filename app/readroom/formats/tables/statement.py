@@ -57,7 +57,7 @@ def check(connection: "DuckDBPyConnection", sql: str) -> Uses:
         raise Refusal(f"The SQL is not valid: {clipped(tree['error_message'], 300)}.")
     if tree["error"] or len(tree["statements"]) != 1:
         raise Refusal(_ONE_SELECT)
-    tables, own_tables, columns, has_star = set(), set(), set(), False
+    tables, own_tables, columns, has_star = set[str](), set[str](), set[str](), False
     for node in _nodes(tree):
         kind = node.get("type") if isinstance(node.get("type"), str) else ""
         if kind and kind.endswith("_NODE") and kind not in _QUERIES:

@@ -36,7 +36,7 @@ class _Children:
     """Apart from the converters, which see unmasked text. They end once they have been idle for a while."""
 
     def __init__(self) -> None:
-        self._pool = Pool(engine.__name__, QUERY_MEMORY + limits.GB, calls_at_once=2)
+        self._pool = Pool("duckdb", QUERY_MEMORY + limits.GB, calls_at_once=2)
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
 
@@ -47,18 +47,27 @@ class _Children:
             advice = str(refusal).replace("Try a smaller file or folder.", "Filter, group or join on a key.")
             raise TooLarge(advice.replace("The file needs", "The query needs")) from None
         finally:
-            with self._lock:
-                if self._timer:
-                    self._timer.cancel()
-                self._timer = threading.Timer(_IDLE_SECONDS, self._pool.retire, [0])
-                self._timer.daemon = True
-                self._timer.start()
+            self._retire_later()
+
+    def warm(self) -> None:
+        """A child starts while the files are prepared."""
+        self._pool.warm(1)
+        self._retire_later()
+
+    def _retire_later(self) -> None:
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = threading.Timer(_IDLE_SECONDS, self._pool.retire, [0])
+            self._timer.daemon = True
+            self._timer.start()
 
 
 _children = cache(_Children)
 
 
 def query(workspace: Workspace, path: str, sql: str, other_paths: Sequence[str], options: Options) -> Outcome:
+    _children().warm()
     outcome = _attempt(workspace, [path, *other_paths], sql, options, in_place=True)
     if outcome.answer.is_irregular:
         outcome = _attempt(workspace, [path, *other_paths], sql, options, in_place=False)
