@@ -1,10 +1,12 @@
 """The terms that a query asks for, without the words that only make it a question."""
 
 import re
+from collections.abc import Set as AbstractSet
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from readroom.index.passages.terms import terms_of_word, words_in
+from readroom.index.passages.terms import terms_in, terms_of_word, words_in
 
 _ENGLISH = """
     a about after again against all also am an and another any anybody anyone anything are as at be because been before
@@ -36,6 +38,11 @@ class Pair(NamedTuple):
 class Question(NamedTuple):
     terms: list[str]
     pairs: list[Pair]
+    words: list[str]
+
+    def words_without(self, found: AbstractSet[str]) -> list[str]:
+        """Those of which no term at all was found."""
+        return [word for word in self.words if found.isdisjoint(terms_of_word(word))]
 
 
 def parse(query: str) -> Question:
@@ -49,7 +56,13 @@ def parse(query: str) -> Question:
     return Question(
         list(dict.fromkeys(term for _, term in placed)),
         list(dict.fromkeys(pair for pair in pairs if pair.first != pair.second)),
+        list(dict.fromkeys(word for word in words if word not in fillers)),
     )
+
+
+@cache
+def filler_terms() -> frozenset[str]:
+    return frozenset(terms_in(_ENGLISH.encode()))
 
 
 def _fillers_among(words: list[str], query: str) -> set[str]:

@@ -1,7 +1,8 @@
 """Asking the word index. Every count and score is over the part of it that one caller has asked about."""
 
+import contextlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,24 @@ from readroom.index.passages.sources import Source, covering_groups, term_of
 _KEPT_COVERS = 32
 
 
+class DamagedIndex(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in tantivy arrives as a class that cannot be imported, and is no Exception.
+        if (
+            isinstance(error, OSError | ValueError | TypeError | LookupError)
+            or type(error).__name__ == "PanicException"
+        ):
+            raise DamagedIndex from error
+        raise
+
+
 def _term(field: str, value: str) -> Query:
     return Query.term_query(schema.schema(), field, value, index_option="basic")
 
@@ -25,7 +44,7 @@ def _any_of(field: str, values: list[Any]) -> Query:
 
 
 class Snapshot:
-    """The index as one commit left it. Whatever reads it raises ValueError if it is damaged."""
+    """The index as one commit left it."""
 
     def __init__(self, folder: Path) -> None:
         index = Index.open(str(folder))
@@ -35,8 +54,11 @@ class Snapshot:
 
     @cached_property
     def sources(self) -> list[Source]:
-        terms = self.searcher.terms_with_prefix(schema.SOURCE, "", Query.all_query())
-        return [Source.parse(term) for term, count in terms if count]
+        return list(map(Source.parse, self.terms(schema.SOURCE, Query.all_query())))
+
+    @_reading()
+    def terms(self, field: str, query: Query) -> list[str]:
+        return [term for term, count in self.searcher.terms_with_prefix(field, "", query) if count]
 
     def cover(self, key: Hashable, is_wanted: Callable[[Source], bool]) -> list[str]:
         """The groups that hold just the wanted sources. `key` stands for what is wanted."""
@@ -47,6 +69,7 @@ class Snapshot:
         return self._covers[key]
 
 
+@_reading()
 def latest_snapshot(folder: Path) -> Snapshot:
     return _snapshot(folder, (folder / "meta.json").read_bytes())
 
@@ -57,14 +80,28 @@ def _snapshot(folder: Path, _commit: bytes) -> Snapshot:
 
 
 class Part:
-    """The passages in some groups, without those of the files that have changed since."""
+    """The texts in some groups, without those of the files that have changed since."""
 
     def __init__(self, snapshot: Snapshot, groups: list[str], changed: Iterable[str]) -> None:
+        self._snapshot = snapshot
         self._searcher = snapshot.searcher
+        self._groups = groups
+        self._changed = list(changed)
         self._limits = [(Occur.Must, Query.const_score_query(_any_of(schema.GROUP, groups), 0))]
-        if files := list(map(term_of, changed)):
-            self._limits.append((Occur.MustNot, _any_of(schema.FILE, files)))
+        if self._changed:
+            self._limits.append((Occur.MustNot, _any_of(schema.FILE, list(map(term_of, self._changed)))))
 
+    def without(self, files: Iterable[str]) -> "Part":
+        return Part(self._snapshot, self._groups, [*self._changed, *files])
+
+    def has_texts(self) -> bool:
+        return self._count(Query.all_query()) > 0
+
+    def files(self) -> set[str]:
+        terms = self._snapshot.terms(schema.SOURCE, Query.boolean_query(self._limits))
+        return {Source.parse(term).file for term in terms}
+
+    @_reading()
     def _count(self, query: Query) -> int:
         found: Any = self._searcher.search(Query.boolean_query([(Occur.Must, query), *self._limits]), 1)
         return int(found.count)
@@ -75,10 +112,10 @@ class Part:
 
     def gaps(self) -> list[tuple[str, str]]:
         """What is missing, and from which path."""
-        terms = self._searcher.terms_with_prefix(schema.GAP, "", Query.boolean_query(self._limits))
-        gaps = (term.partition("\0") for term, count in terms if count)
+        gaps = (term.partition("\0") for term in self._snapshot.terms(schema.GAP, Query.boolean_query(self._limits)))
         return [(gap, Source.parse(source).path) for gap, _, source in gaps]
 
+    @_reading()
     def best(self, rarities: Rarities, count: int, crowded: Crowded) -> list[Candidate]:
         scored = [
             (Occur.Should, Query.const_score_query(_term(field, term), score))

@@ -57,12 +57,12 @@ def shortlist(collections: Sequence[Collection], rarities: Rarities, size: int) 
     return list(dict.fromkeys([*taken, *seen]))[:size]
 
 
-def varied(passages: list[Scored], count: int) -> list[Record]:
+def varied(passages: list[Scored], count: int) -> list[Scored]:
     """The best, each judged beside those that were chosen before it."""
-    chosen: list[Record] = []
+    chosen: list[Scored] = []
     while passages and len(chosen) < count:
         best = max(passages, key=lambda passage: passage.score)
-        chosen.append(best.record)
+        chosen.append(best)
         passages = [_after(best, passage) for passage in passages if passage is not best]
     return chosen
 

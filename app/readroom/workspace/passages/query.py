@@ -1,0 +1,40 @@
+"""What is asked of a ranked search, and what it gives."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+
+class PassageQuery(NamedTuple):
+    words: str
+    path: str = "."
+    glob: str | None = None
+    limit: int = 10
+    include_ignored: bool = False
+
+
+class IndexState(NamedTuple):
+    folder: Path
+    unknown: list[str]  # Files that have come, changed or gone since it was written. Not all may be the caller's.
+    is_callers_own: bool  # Whether the caller sees all that it holds.
+
+
+class FoundPassage(NamedTuple):
+    path: str
+    first_line: int
+    last_line: int
+    place: str | None
+    excerpt: str
+    is_recognized: bool  # It was read by OCR.
+    masks: bool
+
+
+@dataclass
+class Ranking:
+    passages: list[FoundPassage] = field(default_factory=list)
+    absent_words: list[str] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # Reason and path.
+    met_a_file: bool = False
+    indexing: tuple[int, int] | None = None  # How many files were searched, of how many.
+    stopped_at: str | None = None  # Where a walk ran out of time.
+    is_unchecked: bool = False  # The time ran out while the best passages were being read.
