@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 OWNER = "owner"
+HOST = "host"  # The history's name for whoever changes files outside readroom.
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,19 @@ class Caller:
     name: str
     may_write: bool
     paths: tuple[str, ...] = ()
+    denied: tuple[str, ...] = ()
+    write_paths: tuple[str, ...] = ()
+    acts_for: str | None = None  # Of an OAuth client: the ID of the token that let it in.
+    client: str = ""  # The name that such a client gave itself.
+
+    @property
+    def is_owner(self) -> bool:
+        """The owner in person, and not a client that the owner let in."""
+        return self.name == OWNER and self.acts_for is None
+
+    @property
+    def sees_everything(self) -> bool:
+        return not (self.paths or self.denied)
 
 
 THE_OWNER = Caller(OWNER, OWNER, may_write=True)

@@ -7,6 +7,7 @@ from readroom.access.grants import Grants
 from readroom.access.owner import Owner
 from readroom.access.signing import Signer
 from readroom.access.tokens import Tokens
+from readroom.access.usage import Usage
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
 
@@ -17,6 +18,7 @@ class Credentials:
         self.owner = Owner(state, database)
         self.tokens = Tokens(database)
         self.grants = Grants(database)
+        self.usage = Usage(database)
         self._database = database
         self._owner_token = given_owner_token
 

@@ -90,6 +90,6 @@ class Gate:
 
     def _acting_for(self, grant: Grant | None) -> Caller | None:
         person = self._look_up_id(grant.token_id) if grant else None
-        return (
-            replace(person, id=grant.id, may_write=person.may_write and grant.may_write) if grant and person else None
-        )
+        if grant is None or person is None:
+            return None
+        return replace(person, id=grant.id, acts_for=person.id, may_write=person.may_write and grant.may_write)

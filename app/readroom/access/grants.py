@@ -30,6 +30,7 @@ class Grant(NamedTuple):
     may_write: bool
     request: dict[str, Any]
     expires: float
+    created: float | None
 
 
 class Form(NamedTuple):
@@ -153,7 +154,7 @@ class Grants:
     def approve(self, form: Form, token_id: str, may_write: bool, code: str) -> Answer | None:
         """Make a grant that `code` opens. If the form has an earlier answer, return that instead."""
         grant_id, expires = ID_PREFIX + secrets.token_hex(8), time.time() + LIFETIMES[CODE]
-        grant = Grant(grant_id, form.client_id, token_id, may_write, form.request, expires)
+        grant = Grant(grant_id, form.client_id, token_id, may_write, form.request, expires, time.time())
         own = (
             select(oauth_grants.c.id).where(oauth_grants.c.token_id == token_id).order_by(oauth_grants.c.expires.desc())
         )

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 
 from readroom.errors import Denied, TooLarge
 from readroom.names import composed, folded, joined, shown
 from readroom.policy import globs
+from readroom.policy.scopes import Scope
 from readroom.policy.secret_names import NESTED, is_key_name, is_secret
 from readroom.units import clipped, size_text
 
@@ -15,8 +15,6 @@ VISIBLE = 0
 _SECRET = 1
 _DENIED = 2
 _OUT_OF_SCOPE = 4
-
-_MOST_STARTS = 20
 
 # Temporary files start with this mark and the files of a state folder end with it. So no
 # workspace's state is served, even when it belongs to another server or arrives by a second mount.
@@ -33,6 +31,8 @@ class Rules:
     scope: tuple[str, ...] = ()
     state_path: str | None = None
     several_folders: bool = False
+    withheld: tuple[str, ...] = ()  # A token's own --deny, which no --expose lifts.
+    write_scope: tuple[str, ...] = ()
 
 
 class Policy:
@@ -49,16 +49,11 @@ class Policy:
             named = [globs.folder_of(glob) for glob in exposed]
             self._named = globs.matcher(glob for glob in named if globs.is_literal(glob[-1]))
             self._toward_exposed = globs.matcher(g for g in globs.ancestors(exposed) if globs.is_literal(g[-1]))
-        self.scope_starts: list[str] = []  # If any, all that is in scope lies at or below one of these paths.
-        if rules.scope:
-            # One reading only: `readroom token add` chose it, and another would grant more.
-            scope = [glob for text in rules.scope for glob in globs.parse(composed(text))]
-            whole = [(*glob, "**") for glob in scope if globs.is_plain(glob[-1])]
-            self._in_scope = globs.matcher(scope + whole)
-            self._scope_folder = globs.matcher(map(globs.folder_of, scope))
-            self._toward_scope = globs.matcher(globs.ancestors(scope))
-            starts = {"/".join(takewhile(_has_one_spelling, glob)) for glob in scope}
-            self.scope_starts = sorted(starts) if all(starts) and len(starts) <= _MOST_STARTS else []
+        self._withheld = globs.matcher(map(globs.folder_of, self._parse(rules.withheld))) if rules.withheld else None
+        self._scope = Scope(rules.scope) if rules.scope else None
+        self._write_scope = Scope(rules.write_scope) if rules.write_scope else None
+        # If there are any, all that is in scope lies at or below one of these paths.
+        self.scope_starts = self._scope.starts if self._scope else []
 
     def __reduce__(self) -> tuple[object, tuple[Rules]]:
         return policy_for, (self.rules,)
@@ -95,10 +90,12 @@ class Policy:
                 return None
         elif visibility:
             return None
-        if self.rules.scope:
+        if self._withheld and self._withheld(folded(joined(folder, name))):
+            return None
+        if self._scope:
             path = composed(joined(folder, name))
-            if not (self._in_scope(path) or (is_folder and self._scope_folder(path))):
-                return visibility | _OUT_OF_SCOPE if is_folder and self._toward_scope(path) else None
+            if not self._scope.has(path, is_folder):
+                return visibility | _OUT_OF_SCOPE if is_folder and self._scope.is_toward(path) else None
         return visibility
 
     def visibility(self, path: str, is_folder: bool) -> int | None:
@@ -112,6 +109,20 @@ class Policy:
             visibility = self.step(visibility, folder, name, is_folder or reached != path)
             folder = reached
         return visibility
+
+    def may_change(self, path: str, is_folder: bool) -> bool:
+        """Whether the token's --write-path takes in a path. It must be visible too."""
+        return self._write_scope is None or self._write_scope.has(composed(path), is_folder)
+
+    def may_change_tree(self, path: str) -> bool:
+        """As `may_change`, for a folder and whatever it may hold."""
+        return self._write_scope is None or bool(self._write_scope.has_tree(composed(path)))
+
+    def write_refusal(self, path: str) -> Denied:
+        return Denied(
+            f"Your token may not change {clipped(shown(path), 300)}: it writes only to "
+            f"{', '.join(self.rules.write_scope)}. Nothing was changed."
+        )
 
     def masks(self, path: str) -> bool:
         """Whether secrets are masked at a path. An --expose that matches a folder or a container lifts all in it."""
@@ -130,6 +141,8 @@ class Policy:
             reasons.append("only " + ", ".join(self.rules.extensions) + " files are served")
         if self.rules.scope:
             reasons.append("your token is limited to " + ", ".join(self.rules.scope))
+        if self.rules.withheld:
+            reasons.append("some paths are hidden from your token")
         return Denied(
             f"Access to {clipped(shown(path), 300)} is denied: {'; '.join(reasons)}. list_files shows what you can use."
         )
@@ -141,10 +154,6 @@ class Policy:
         if not self.allows_size(size):
             limit = size_text(self.rules.max_file_size or 0)
             raise TooLarge(f"{shown(path)} is too large: {size_text(size)}, and this server's limit is {limit}.")
-
-
-def _has_one_spelling(segment: str) -> bool:
-    return globs.is_plain(segment) and segment.isascii() and "\\" not in segment
 
 
 @lru_cache(maxsize=256)

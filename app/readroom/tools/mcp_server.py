@@ -20,7 +20,6 @@ from readroom.errors import NotFound, Refusal
 from readroom.names import shown
 from readroom.processes.queues import HangUp, Progress, Queue
 from readroom.service import Service
-from readroom.telemetry.calls import Recorded
 from readroom.tools import resources
 from readroom.tools.catalog import INSTRUCTIONS, TOOLS
 from readroom.tools.definition import Call
@@ -87,6 +86,7 @@ def _size(blocks: list[dict[str, Any]]) -> int:
 class _Handlers:
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._usage = service.credentials.usage
 
     def _call(self, peer: Peer) -> Call:
         def sign_link(method: str, path: str) -> str:
@@ -100,7 +100,7 @@ class _Handlers:
         _refuse_cursor(params)
         peer = _peer(context)
         call = self._call(peer)
-        with Recorded(peer.caller.name, "tools/list"):
+        with self._usage.call(peer.caller, "tools/list"):
             self._service.warm_up()
             writable = call.workspace.writable
             allowed = (tool for tool in TOOLS.values() if writable or not tool.writes)
@@ -128,7 +128,7 @@ class _Handlers:
         peer = _peer(context)
         tool, path = TOOLS.get(name), given.get("path") or given.get("source")
         try:
-            with Recorded(peer.caller.name, name if tool else "unknown", path) as record:
+            with self._usage.call(peer.caller, name if tool else "unknown", path) as record:
                 if tool is None:
                     raise NotFound(f"There is no tool named {clipped(shown(name), 60)}. List the tools again.")
                 call = self._call(peer)
@@ -151,7 +151,7 @@ class _Handlers:
     ) -> Any:
         peer = _peer(context)
         try:
-            with Recorded(peer.caller.name, context.method, argument) as record:
+            with self._usage.call(peer.caller, context.method, argument) as record:
                 run = partial(handler, self._call(peer), argument)
                 result = await self._service.queues.run(
                     queue, peer.caller.id, run, peer.hang_up, _progress(context, peer)

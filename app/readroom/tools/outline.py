@@ -7,6 +7,7 @@ from pydantic import Field
 from readroom.formats.code.outlines import LANGUAGES, SOURCE_ENDINGS_WITHOUT_OUTLINE, Definition
 from readroom.names import shown
 from readroom.processes.queues import Queue
+from readroom.telemetry.calls import note_read
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.replies import Reply, fitting, listed
 from readroom.units import clipped
@@ -75,6 +76,9 @@ def get_outline(call: Call, given: GetOutline) -> Reply:
         first, definitions = max(cursor.numbers[0], 0) if cursor else 0, found.files[0].definitions
         lines, notes = fitting(map(_line, definitions[first:]), call.budget()), []
         following = Cursor((first + len(lines),), "") if first + len(lines) < len(definitions) else None
+    for file in found.files[: len(lines)]:
+        if file.definitions:
+            note_read(file.path)
     if not lines:
         notes.append(
             "no source or Markdown files that can be outlined" if found.is_folder else "no definitions or headings"

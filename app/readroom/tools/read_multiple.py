@@ -9,6 +9,7 @@ from readroom.errors import Refusal, explain
 from readroom.names import shown
 from readroom.processes.event_loop import leave_loop
 from readroom.processes.queues import Abandoned, Queue
+from readroom.telemetry.calls import holding_reads, note_read
 from readroom.tools.definition import Arguments, Call, CursorText, tool
 from readroom.tools.read import MaxBytes
 from readroom.tools.read_notes import reading_notes
@@ -45,15 +46,18 @@ class _Part(NamedTuple):
     size: int
     frame: int  # How much of the size is heading and note.
     following: _Position | None
+    sources: list[str]
 
 
 def _read_part(workspace: Workspace, path: str, position: _Position, budget: int) -> _Part:
     body, following = "", None
+    sources: list[str] = []
     try:
         path = "/".join(workspace.view.root.split(path)) or "."
         seen = str(Cursor(position.fingerprint, "")) if position != _Position() else None
         selection = Selection(offset=position.line, column=position.column, max_bytes=max(budget, 16), seen=seen)
-        found = reader.read(workspace, path, selection, pictures=False)
+        with holding_reads() as sources:
+            found = reader.read(workspace, path, selection, pictures=False)
         body, note = found.page.text, note_text(reading_notes(found))
         if found.page.following and found.fingerprint:
             following = _Position(*found.page.following, found.fingerprint)
@@ -63,7 +67,7 @@ def _read_part(workspace: Workspace, path: str, position: _Position, budget: int
         note = f"[error: {explain(error, 'read it') if isinstance(error, OSError) else error}]"
     text = f"==> {clipped(shown(path), 300)} <== {note}".rstrip() + "\n" + body
     size = len(text.encode())
-    return _Part(text, size, size - len(body.encode()), following)
+    return _Part(text, size, size - len(body.encode()), following, sources)
 
 
 def _positions(cursor: str | None, count: int) -> dict[int, _Position]:
@@ -101,6 +105,8 @@ def read_multiple_files(call: Call, given: ReadMultipleFiles) -> Reply:
             if sent and part.size > room:
                 break
         sent[index], room = part.text, room - part.size
+        for source in part.sources:
+            note_read(source)
         del waiting[index]
         if part.following:
             waiting[index] = part.following

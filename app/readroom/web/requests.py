@@ -70,8 +70,9 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, response = Request(scope, receive), None
         path = request.path_params.get("path") or request.query_params.get("path")
+        by_link = "signature" in request.query_params
         try:
-            with Recorded(scope[CALLER].name, self._name, path) as record:
+            with self._service.credentials.usage.call(scope[CALLER], self._name, path, by_link=by_link) as record:
                 try:
                     response = await self._handle(Exchange(self._service, request, record))
                 except ClientDisconnect:

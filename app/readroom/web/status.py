@@ -38,6 +38,6 @@ class Health:
 
 
 async def report_metrics(exchange: Exchange) -> Response:
-    if exchange.caller.paths:
+    if not exchange.caller.sees_everything:
         raise Denied("Metrics count everyone's calls, so they need a token that is not limited to some paths.")
     return Response(await asyncio.to_thread(metrics.exposition), media_type="text/plain; version=0.0.4")

@@ -65,8 +65,8 @@ class Containers:
 
     @cached_property
     def _policy(self) -> Policy:
-        """A token whose paths take in a container has all that is in it."""
-        return policy_for(replace(self._whole_policy.rules, scope=()))
+        """A token whose paths take in a container has all that is in it, but for what is denied."""
+        return policy_for(replace(self._whole_policy.rules, scope=(), write_scope=()))
 
     def paths_in(self, container: OpenFile) -> _MemberPaths:
         return _MemberPaths(self._policy.rules, container.path)

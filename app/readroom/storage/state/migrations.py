@@ -7,7 +7,7 @@ from sqlalchemy.schema import CreateColumn
 
 from readroom.policy.rules import OWN_MARK
 from readroom.storage.state import schema
-from readroom.storage.state.schema import changes, steps
+from readroom.storage.state.schema import changes, oauth_grants, steps, tokens
 
 
 def _add_columns(connection: Connection, table: Table, *names: str) -> None:
@@ -19,8 +19,22 @@ def _add_columns(connection: Connection, table: Table, *names: str) -> None:
             index.create(connection)
 
 
+def _free_the_name_host(connection: Connection) -> None:
+    """From format 2 on, the history has it for changes that were made outside readroom."""
+    taken = set(connection.scalars(select(tokens.c.name)))
+    name = "host-token"
+    while name in taken:
+        name += "_"
+    connection.execute(update(tokens).where(tokens.c.name == "host").values(name=name))
+    connection.execute(update(changes).where(changes.c.who == "host").values(who=name))
+
+
 def _to_format_2(connection: Connection) -> None:
     schema.metadata.create_all(connection, [schema.ended_tokens, schema.consent_answers, schema.undos])
+    schema.metadata.create_all(connection, [schema.last_uses, schema.reads])
+    _add_columns(connection, tokens, "denied", "write_paths")
+    _add_columns(connection, oauth_grants, "created")
+    _free_the_name_host(connection)
     connection.exec_driver_sql(
         "INSERT INTO undos SELECT number, undoes FROM changes WHERE undoes IS NOT NULL AND status != 'pending'"
     )

@@ -23,6 +23,28 @@ tokens = Table(
     Column("paths", JSON, nullable=False),
     Column("created", Double, nullable=False),
     Column("expires", Double),
+    Column("denied", JSON),
+    Column("write_paths", JSON),
+)
+
+last_uses = Table(
+    "last_uses",
+    metadata,
+    Column("id", Text, primary_key=True),  # Of a token or a grant.
+    Column("time", Double, nullable=False),
+)
+
+reads = Table(
+    "reads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("who", Text, nullable=False),
+    Column("client", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("path", LargeBinary, nullable=False),
+    Column("first", Double, nullable=False),
+    Column("last", Double, nullable=False, index=True),
+    Column("times", BigInteger, nullable=False),
 )
 
 ended_tokens = Table(
@@ -91,6 +113,7 @@ oauth_grants = Table(
     Column("may_write", Boolean, nullable=False),
     Column("request", JSON, nullable=False),
     Column("expires", Double, nullable=False),
+    Column("created", Double),
 )
 
 oauth_secrets = Table(

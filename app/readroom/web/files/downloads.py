@@ -16,6 +16,7 @@ from readroom.formats import media_types
 from readroom.formats.text.blocks import BRIEF
 from readroom.names import shown
 from readroom.processes.queues import Abandoned, Queue
+from readroom.telemetry.calls import note_read
 from readroom.web.files import conditions
 from readroom.web.files.one_version import OneVersion
 from readroom.web.requests import Exchange
@@ -82,6 +83,8 @@ async def download(gate: Gate, exchange: Exchange) -> Response:
         headers["Content-Range"] = f"bytes {f'{span.start}-{span.stop - 1}' if span else '*'}/{file.size}"
     if status != 304:
         headers["Content-Length"] = str(len(span))
+    if request.method == "GET" and status in (200, 206):
+        note_read(file.path)
     if request.method == "GET" and span and file.size > BRIEF:
         response = _FileStream(exchange, gate, file, span)
         response.status_code = status

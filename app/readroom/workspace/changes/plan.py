@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -15,12 +16,14 @@ from readroom.storage.journal.journal import ENTRY_WEIGHT, Attempt
 from readroom.storage.journal.steps import LENGTH, Signature, State, Step, in_place_of, observe, same
 from readroom.storage.tree.walker import FILE, FOLDER, Place
 from readroom.units import clipped
+from readroom.workspace.changes import rights
 from readroom.workspace.changes.history import blame
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, stamp
 
 T = TypeVar("T")
 ANY_VERSION = "*"
+_FILE_ENDING = re.compile(r"\.\d?[^\W\d]\w{0,9}$")
 
 
 def require_writable(workspace: Workspace) -> None:
@@ -31,9 +34,18 @@ def require_writable(workspace: Workspace) -> None:
 
 
 def locate_target(
-    workspace: Workspace, path: str, kind: str = FILE, *, follow: bool = True, example_name: str = "notes.md"
+    workspace: Workspace,
+    path: str,
+    kind: str = FILE,
+    *,
+    follow: bool = True,
+    example_name: str = "notes.md",
+    to_change: bool = True,
 ) -> Place:
-    """A place where the caller may put a file or folder, whether or not something is there now."""
+    """A place where the caller may put a file or folder, whether or not something is there now.
+
+    The source of a copy is not `to_change`.
+    """
     require_writable(workspace)
     view = workspace.view
     place = view.locate(path, follow=follow)
@@ -43,12 +55,16 @@ def locate_target(
         for checked in {place.path, "/".join(view.root.split(path))}:
             if view.policy.visibility(checked, kind == FOLDER) != VISIBLE:
                 raise view.policy.refusal(place.label)
+        if to_change and not view.policy.may_change(place.path, kind == FOLDER):
+            raise view.policy.write_refusal(place.path)
         if path.endswith("/") and kind != FOLDER and place.status is None:
             raise Refusal(
                 f"{place.label}/ names a folder. Give the file's name too, like {place.label}/{example_name}, "
                 "or use create_directory."
             )
         new_names = place.path[len(place.parent.path) :].strip("/").split("/")
+        if place.status is None:
+            _require_no_probe(workspace, place, new_names if kind == FOLDER else new_names[:-1])
         if len(new_names) > 1 and view.status(place.parent, new_names[0]):
             if view.policy.step(place.parent.visibility, place.parent.path, new_names[0], False) is None:
                 raise view.policy.refusal(place.label)
@@ -59,6 +75,15 @@ def locate_target(
         place.parent.close()
         raise
     return place
+
+
+def _require_no_probe(workspace: Workspace, place: Place, new_folders: list[str]) -> None:
+    """A new folder cannot be named like a file that would be hidden, or success would show that there is none."""
+    policy, path = workspace.view.policy, place.parent.path
+    for name in new_folders:
+        path = joined(path, name)
+        if _FILE_ENDING.search(name) and policy.visibility(path, False) is None:
+            raise policy.refusal(place.label)
 
 
 def require_replaceable(place: Place) -> None:
@@ -115,10 +140,14 @@ class Plan:
         return observed(place)
 
     def add(self, step: Step) -> None:
+        policy = self._workspace.view.policy
+        if not step.is_plain_folder:  # Such a folder is judged at the end, by what comes or goes with it.
+            for path in rights.forbidden_paths(policy, step):
+                raise policy.write_refusal(path)
         if not step.manifest and step.moved_from is None:  # The entries of a tree were counted as they were met.
             self.count_entry()
         if step.after and step.kind in (FILE, LENGTH):
-            self._workspace.view.policy.check_size(step.path, step.after.size)
+            policy.check_size(step.path, step.after.size)
         if step.after and step.kind == FOLDER:
             self._new_folders.add(step.path)
         self.steps.append(step)
@@ -152,6 +181,9 @@ class Plan:
     def commit(self, action: str) -> str | None:
         if not self.steps:
             return None
+        policy = self._workspace.view.policy
+        if path := rights.first_forbidden(policy, self.steps):
+            raise policy.write_refusal(path)
         return self.attempt.commit(self._workspace.caller.name, action, self.steps)
 
 
