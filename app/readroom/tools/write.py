@@ -1,21 +1,25 @@
 """The tools that change files."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 from pydantic import Field
 
 from readroom import limits
 from readroom.errors import Refusal
+from readroom.formats.documents.workbook.changes import CellChange, Changed, SheetChange
 from readroom.formats.text.edits import Edit
+from readroom.formats.text.patches import FilePatch
+from readroom.formats.text.rewriting import Edits, Job, Rewritten
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, GlobText, PathText, tool
-from readroom.tools.replies import Reply, fitting, skipped_notes
-from readroom.units import counted, size_text
-from readroom.workspace.changes import moves, undo, writes
-from readroom.workspace.changes.outcomes import Outcome, Replaced, Transferred, Written
+from readroom.tools.replies import Reply, fitting, listed, skipped_notes
+from readroom.units import clipped, counted, size_text
+from readroom.workspace.changes import edits, moves, patches, undo, writes
+from readroom.workspace.changes.edits import Replaced
+from readroom.workspace.changes.outcomes import Outcome, Transferred, Written
 from readroom.workspace.search.query import SearchQuery
 
 Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
@@ -24,10 +28,15 @@ _DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history ha
 
 
 def _reply(
-    outcome: Outcome, summary: str, diff: Sequence[str] = (), files: Sequence[str] = (), remarks: Sequence[str] = ()
+    call: Call,
+    outcome: Outcome,
+    summary: str,
+    diff: Sequence[str] = (),
+    files: Sequence[str] = (),
+    remarks: Sequence[str] = (),
 ) -> Reply:
     """`files` has a line for each, to show when the diff does not reach them all."""
-    budget = _DIFF_BYTES if outcome.change else limits.RESULT_BYTES
+    budget = call.budget(_DIFF_BYTES if outcome.change else None)
     lines = fitting([summary, *diff], budget)
     notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
     if len(lines) <= len(diff):
@@ -41,32 +50,40 @@ def _reply(
     return Reply.of("\n".join(lines), [*notes, *remarks])
 
 
-def _written(outcome: Written) -> Reply:
+def _written(call: Call, outcome: Written) -> Reply:
     size = size_text(outcome.size)
     if outcome.change is None:
-        return _reply(outcome, f"{outcome.label} is unchanged.")
+        return _reply(call, outcome, f"{outcome.label} is unchanged.")
     if outcome.created_at:
-        return _reply(outcome, f"Created {shown(outcome.created_at)} ({size}), which is where {outcome.label} leads.")
+        return _reply(
+            call, outcome, f"Created {shown(outcome.created_at)} ({size}), which is where {outcome.label} leads."
+        )
     verb = "Created" if outcome.created else "Appended to" if outcome.appended else "Replaced"
-    return _reply(outcome, f"{verb} {outcome.label} ({size}).")
+    return _reply(call, outcome, f"{verb} {outcome.label} ({size}).")
 
 
-def _replaced(outcome: Replaced) -> Reply:
-    remarks = skipped_notes(outcome.skipped)
+def _cautions(files: Iterable[tuple[str, Rewritten]]) -> list[str]:
+    files = list(files)
+    broken = [f"{shown(path)} at line {new.broken_at}" for path, new in files if new.broken_at]
+    guessed = [f"{shown(path)} as {new.guessed_encoding}" for path, new in files if new.guessed_encoding]
+    notes = [f"no longer parses: {listed(broken, 5, 200)}"] if broken else []
+    return [*notes, f"encoding is a guess: wrote {listed(guessed, 5, 200)}"] if guessed else notes
+
+
+def _replaced(call: Call, outcome: Replaced) -> Reply:
+    remarks = _cautions(outcome.files) + skipped_notes(outcome.skipped)
     if not outcome.files:
         cause = "The replacement equals every match" if outcome.matched else "No matches" + outcome.why_none
-        return _reply(outcome, f"{cause}. Nothing was changed.", remarks=remarks)
-    files = [f"{shown(file.path)} ({counted(file.places, 'replacement')})" for file in outcome.files]
-    diff = [
-        line for name, file in zip(files, outcome.files, strict=True) for line in ("--- " + name, *(file.diff or ()))
-    ]
-    amount = f"{counted(sum(file.places for file in outcome.files), 'replacement')} in {counted(len(files), 'file')}"
+        return _reply(call, outcome, f"{cause}. Nothing was changed.", remarks=remarks)
+    files = [f"{shown(path)} ({counted(new.places, 'replacement')})" for path, new in outcome.files]
+    diff = [line for name, (_, new) in zip(files, outcome.files, strict=True) for line in ("--- " + name, *new.diff)]
+    amount = f"{counted(sum(new.places for _, new in outcome.files), 'replacement')} in {counted(len(files), 'file')}"
     summary = f"Made {amount}." if outcome.change else f"Dry run: would make {amount}."
-    return _reply(outcome, summary, diff, files if len(files) > 1 else (), remarks)
+    return _reply(call, outcome, summary, diff, files if len(files) > 1 else (), remarks)
 
 
-def _transferred(verb: str, outcome: Transferred) -> Reply:
-    return _reply(outcome, f"{verb} {outcome.source} to {outcome.destination}.")
+def _transferred(call: Call, verb: str, outcome: Transferred) -> Reply:
+    return _reply(call, outcome, f"{verb} {outcome.source} to {outcome.destination}.")
 
 
 class WriteFile(Arguments):
@@ -81,7 +98,7 @@ class WriteFile(Arguments):
     WriteFile,
     Queue.CHANGE,
     "Create a file and any missing folders, append to one, or replace one (needs its version). Keeps its encoding and "
-    "line ends. To change a part, use edit_file.",
+    "line ends. A new .docx is made from Markdown, a new .xlsx from CSV. To change a part, use edit_file.",
     writes=True,
     destructive=True,
 )
@@ -92,7 +109,7 @@ def write_file(call: Call, given: WriteFile) -> Reply:
             content = base64.b64decode("".join(given.content.split()), validate=True)
         except ValueError:
             raise Refusal("content is not valid base64. Nothing was written.") from None
-    return _written(writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
+    return _written(call, writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
 
 
 class OneEdit(Arguments):
@@ -108,25 +125,115 @@ class EditFile(Arguments):
     )
     version: Version = None
     encoding: str | None = Field(None, description="Override the detected one")
+    track: bool = Field(False, description="In Word, as a tracked change")
     dry_run: DryRun = False
 
 
 @tool(
     EditFile,
     Queue.CHANGE,
-    "Replace exact text in a file, and get a diff. Every other byte stays, so others can edit other parts at once.",
+    "Replace exact text in a text, Word or PowerPoint file, and get a diff. All else stays, formatting too.",
     writes=True,
     destructive=True,
 )
 def edit_file(call: Call, given: EditFile) -> Reply:
-    edits = [Edit(**vars(edit)) for edit in given.edits]
-    outcome = writes.edit(
-        call.workspace, given.path, edits, given.version or None, given.encoding, dry_run=given.dry_run
-    )
+    wanted = Edits([Edit(**vars(edit)) for edit in given.edits])
+    job = Job(given.path, wanted, call.budget(), given.encoding, track=given.track)
+    outcome = edits.edit(call.workspace, job, given.version or None, dry_run=given.dry_run)
     if outcome.path is None:
-        return _reply(outcome, "The edits leave the file as it is. Line ends follow the file.")
-    label = shown(outcome.path)
-    return _reply(outcome, f"Edited {label}." if outcome.change else f"Dry run: {label} was not changed.", outcome.diff)
+        return _reply(call, outcome, "The edits leave the file as it is. Line ends follow the file.")
+    label, remarks = shown(outcome.path), _cautions([(outcome.path, outcome.rewritten)])
+    summary = f"Edited {label}." if outcome.change else f"Dry run: {label} was not changed."
+    return _reply(call, outcome, summary, outcome.rewritten.diff, remarks=remarks)
+
+
+class OneCell(Arguments):
+    cell: str = Field(description="Like B2. With no value, it is cleared.")
+    text: str | None = Field(None, description="Stays text, even after =", coerce_numbers_to_str=True)
+    number: float | None = Field(None, description="0.5 for 50%")
+    date: str | None = Field(None, description="Like 2027-01-31")
+    formula: str | None = Field(None, description="Like =SUM(B2:B9)")
+
+
+class EditSheet(Arguments):
+    path: PathText
+    sheet: str | None = Field(None, description="Needed if there are several", coerce_numbers_to_str=True)
+    cells: list[OneCell] = Field(default_factory=list, max_length=limits.SHEET_CELLS, description="Cells to set")
+    append: str | None = Field(None, description="Rows to add, as CSV")
+    version: Version = None
+    dry_run: bool = Field(False, description="Only check it")
+
+
+def _sheet_remarks(changed: Changed) -> list[str]:
+    remarks = [
+        f"table {clipped(name, 60)} now covers {cells}" for name, cells in list(changed.tables_grown.items())[:5]
+    ]
+    outdated = {
+        "formula": changed.outdated_formulas,
+        "chart": changed.outdated_charts,
+        "pivot table": changed.outdated_pivot_tables,
+    }
+    if counts := [counted(count, noun) for noun, count in outdated.items() if count]:
+        remarks.append(f"to be recalculated by a spreadsheet program: {', '.join(counts)}")
+    if changed.kept_as_text:
+        remarks.append(f"kept as text, among numbers or dates: {listed(changed.kept_as_text, 10)}")
+    if changed.ranges_not_extended:
+        remarks.append(f"these ranges end above the new rows: {listed(changed.ranges_not_extended, 10)}")
+    return remarks
+
+
+@tool(
+    EditSheet,
+    Queue.CHANGE,
+    "Set cells or append rows in an .xlsx or .xlsm, with the neighbours' formats. All else stays.",
+    writes=True,
+    destructive=True,
+)
+def edit_sheet(call: Call, given: EditSheet) -> Reply:
+    if not (given.cells or given.append):
+        raise Refusal("Give cells to set, or rows to append.")
+    wanted = SheetChange(given.sheet, [CellChange(**vars(cell)) for cell in given.cells], given.append)
+    outcome = edits.edit_sheet(call.workspace, given.path, wanted, given.version or None, dry_run=given.dry_run)
+    changed = outcome.rewritten.sheet
+    if outcome.path is None or changed is None:
+        return _reply(call, outcome, "The cells hold these values already.")
+    where = f"{listed(changed.ranges, 30)} on sheet {changed.sheet} of {shown(outcome.path)}"
+    summary = f"Set {where}." if outcome.change else f"Dry run: would set {where}."
+    return _reply(call, outcome, summary, remarks=_sheet_remarks(changed))
+
+
+class ApplyPatch(Arguments):
+    patch: str = Field(description="A unified diff, or the *** Begin Patch form")
+    dry_run: DryRun = False
+
+
+def _patch_line(file: FilePatch) -> str:
+    old, new = shown(file.old_path or ""), shown(file.new_path or "")
+    if not (old and new):
+        return f"created {new}" if new else f"deleted {old}"
+    return f"changed {new}" if old == new else f"{'copied' if file.is_copy else 'moved'} {old} to {new}"
+
+
+@tool(
+    ApplyPatch,
+    Queue.CHANGE,
+    "Apply a patch to text files as one change, all or none. It can create, move and delete them.",
+    writes=True,
+    destructive=True,
+)
+def apply_patch(call: Call, given: ApplyPatch) -> Reply:
+    outcome = patches.apply(call.workspace, given.patch, dry_run=given.dry_run)
+    files = [_patch_line(file) for file, _ in outcome.files]
+    rewritten = [(file.new_path or "", new) for file, new in outcome.files if new]
+    remarks = _cautions(rewritten)
+    if modes := [shown(file.new_path) for file, _ in outcome.files if file.mode and file.old_path and file.new_path]:
+        remarks.append(f"mode left as it is: {listed(modes, 5)}")
+    if not given.dry_run:
+        summary = f"Patched {counted(len(files), 'file')}." if outcome.change else "The patch changes nothing."
+        return _reply(call, outcome, summary, files, remarks=remarks)
+    diffs = (new.diff if new else () for _, new in outcome.files)
+    diff = [line for name, lines in zip(files, diffs, strict=True) for line in ("--- " + name, *lines)]
+    return _reply(call, outcome, f"Dry run: would patch {counted(len(files), 'file')}.", diff, files, remarks)
 
 
 class ReplaceText(Arguments):
@@ -142,13 +249,13 @@ class ReplaceText(Arguments):
 @tool(
     ReplaceText,
     Queue.CHANGE,
-    "Replace text in many files as one change, all or none. Skips gitignored paths and documents.",
+    "Replace text in many files as one change, all or none. Word and PowerPoint too. Skips gitignored paths.",
     writes=True,
     destructive=True,
 )
 def replace_text(call: Call, given: ReplaceText) -> Reply:
     query = SearchQuery(given.pattern, given.path, given.glob, given.regex, include_ignored=given.include_ignored)
-    return _replaced(writes.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
+    return _replaced(call, edits.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
 
 
 class Transfer(Arguments):
@@ -165,12 +272,12 @@ class Transfer(Arguments):
     idempotent=True,
 )
 def move_file(call: Call, given: Transfer) -> Reply:
-    return _transferred("Moved", moves.move(call.workspace, given.source, given.destination))
+    return _transferred(call, "Moved", moves.move(call.workspace, given.source, given.destination))
 
 
 @tool(Transfer, Queue.CHANGE, "Copy a file or folder. Never replaces.", writes=True, idempotent=True)
 def copy_file(call: Call, given: Transfer) -> Reply:
-    return _transferred("Copied", moves.copy(call.workspace, given.source, given.destination))
+    return _transferred(call, "Copied", moves.copy(call.workspace, given.source, given.destination))
 
 
 class DeleteFile(Arguments):
@@ -190,8 +297,8 @@ class DeleteFile(Arguments):
 def delete_file(call: Call, given: DeleteFile) -> Reply:
     outcome = moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive)
     if outcome.files is None:
-        return _reply(outcome, f"Deleted {outcome.label}.")
-    return _reply(outcome, f"Deleted {outcome.label} ({counted(outcome.files, 'file')}).")
+        return _reply(call, outcome, f"Deleted {outcome.label}.")
+    return _reply(call, outcome, f"Deleted {outcome.label} ({counted(outcome.files, 'file')}).")
 
 
 class CreateDirectory(Arguments):
@@ -201,7 +308,7 @@ class CreateDirectory(Arguments):
 @tool(CreateDirectory, Queue.CHANGE, "Create a folder and any missing parents.", writes=True, idempotent=True)
 def create_directory(call: Call, given: CreateDirectory) -> Reply:
     outcome = moves.create_folder(call.workspace, given.path)
-    return _reply(outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists.")
+    return _reply(call, outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists.")
 
 
 class UndoChange(Arguments):
@@ -218,4 +325,4 @@ class UndoChange(Arguments):
 )
 def undo_change(call: Call, given: UndoChange) -> Reply:
     outcome = undo.undo(call.workspace, given.change)
-    return _reply(outcome, outcome.summary)
+    return _reply(call, outcome, outcome.summary)

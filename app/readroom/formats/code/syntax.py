@@ -36,6 +36,15 @@ def _parser(grammar: Grammar) -> tuple["Parser", "Query"]:
     return Parser(language), Query(language, grammar.query)
 
 
+def first_error_line(grammar: Grammar, source: bytes) -> int | None:
+    node = _parser(grammar)[0].parse(source).root_node
+    if not node.has_error:
+        return None
+    while faulty := next((child for child in node.children if child.has_error), None):
+        node = faulty
+    return node.start_point[0] + 1
+
+
 class _Match(NamedTuple):
     node: "Node"
     is_leaf: bool

@@ -89,7 +89,7 @@ def _check_matches(text: str, edit: Edit, line_end: str) -> None:
         raise Refusal("old_text is empty. To add to the end of a file, use write_file with append.")
     spans = list(islice(_spans(text, edit.old_text, line_end, overlapping=True), _LINES_NAMED + 1))
     if not spans:
-        raise Conflict("old_text was not found. " + _closest(text, edit.old_text, line_end))
+        raise Conflict("old_text was not found. " + closest_text(text, edit.old_text, line_end))
     if len(spans) > 1 and not edit.replace_all:
         newline = "\r" if line_end == "\r" else "\n"
         lines = ", ".join(str(text.count(newline, 0, start) + 1) for start, _ in spans[:_LINES_NAMED])
@@ -128,7 +128,7 @@ def replace_quoted(text: str, edit: Edit, line_end: str, concealed: Concealed) -
     return "".join([*parts, text[position:]]), len(parts) // 2
 
 
-def _closest(text: str, old: str, line_end: str) -> str:
+def closest_text(text: str, old: str, line_end: str) -> str:
     from rapidfuzz import fuzz, process
 
     lines = text.split("\r" if line_end == "\r" else "\n")

@@ -7,15 +7,18 @@ import hashlib
 import json
 import math
 import os
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from readroom import limits
 from readroom.errors import Conflict, Refusal, Unreadable, explain
 from readroom.formats import registry
-from readroom.formats.registry import NOTEBOOK, Format
+from readroom.formats.code.validity import newly_broken_at
+from readroom.formats.documents.workbook.changes import Changed
+from readroom.formats.registry import NOTEBOOK, WORKBOOK, Format
 from readroom.formats.text import diffs, edits
 from readroom.formats.text.blocks import Binary, Text
 from readroom.formats.text.edits import Edit
+from readroom.formats.text.hunks import Hunks
 from readroom.formats.text.masking import MaskedText
 from readroom.formats.text.patterns import cached_pattern
 from readroom.formats.text.secret_edits import Concealed
@@ -27,10 +30,13 @@ _TYPED_DOCUMENTS = (b"{\\rtf", b"%PDF-")  # Formats that can be written as text.
 
 
 def not_text(label: str, found: Format | None) -> Refusal:
-    return Unreadable(
-        f"{label} is {f'in {found.name} format' if found else 'a binary file'}, and plain text would corrupt it. "
-        "Write the text to a .md or .txt file, or send the whole file in base64."
-    )
+    step = "Write the text to a .md or .txt file, or send the whole file in base64."
+    if found and found.editor:
+        step = "edit_file changes its text."
+    elif found is WORKBOOK:
+        step = "edit_sheet changes its cells."
+    kind = f"in {found.name} format" if found else "a binary file"
+    return Unreadable(f"{label} is {kind}, and plain text would corrupt it. {step}")
 
 
 def check_content(path: str, data: bytes) -> None:
@@ -84,10 +90,12 @@ class Replacement(NamedTuple):
 
 class Job(NamedTuple):
     path: str
-    rewrite: Edits | Replacement
+    rewrite: Edits | Replacement | Hunks
     diff_characters: int
     encoding: str | None = None
     masks: bool = True
+    track: bool = False
+    author: str = ""
 
 
 class Rewritten(NamedTuple):
@@ -96,6 +104,14 @@ class Rewritten(NamedTuple):
     digest: str
     size: int
     diff: list[str]
+    is_empty: bool = False  # But for a byte order mark.
+    broken_at: int | None = None  # The line of a syntax error in code that had none.
+    guessed_encoding: str | None = None
+    sheet: Changed | None = None
+
+    @classmethod
+    def of(cls, old: bytes, new: bytes, places: int, diff: list[str]) -> Self:
+        return cls(places, hashlib.sha256(old).hexdigest(), hashlib.sha256(new).hexdigest(), len(new), diff)
 
 
 def _as_read(data: bytes, style: Style, job: Job) -> str:
@@ -115,20 +131,29 @@ def rewrite(data: bytes, job: Job) -> tuple[Rewritten, bytes]:
         if registry.by_name(job.path) is NOTEBOOK:
             raise Conflict(f"{conflict}\nEdits apply to a notebook's JSON, which raw=true shows.") from None
         raise
-    new = style.encoding.bom + style.encode(concealed.restored(changed), label)
+    after = concealed.restored(changed)
+    if style.encoding.bom and not before.startswith("\ufeff"):
+        after = after.removeprefix("\ufeff")  # A patch from git quotes it.
+    new = style.encoding.bom + style.encode(after, label)
     check_content(job.path, new)
     diff = []
     if job.diff_characters > 0:
         diff = diffs.bounded(concealed.shown(concealed.text), _as_read(new, style, job), job.diff_characters)
-    return Rewritten(places, hashlib.sha256(data).hexdigest(), hashlib.sha256(new).hexdigest(), len(new), diff), new
+    guess = style.encoding.codec if style.encoding.is_guess else None
+    rewritten = Rewritten.of(data, new, places, diff)._replace(is_empty=not after, guessed_encoding=guess)
+    return rewritten._replace(broken_at=newly_broken_at(job.path, before, after) if after else None), new
+
+
+def add_to_scratch(scratch: int, data: bytes) -> None:
+    try:
+        with open(scratch, "ab", closefd=False) as file:
+            file.write(data)
+    except OSError as error:
+        raise explain(error, "prepare the new content in the server's state folder") from None
 
 
 def rewrite_onto(source: int, scratch: int, size: int, job: Job) -> Rewritten:
     """For a child: add the new bytes to the end of the file `scratch`."""
     rewritten, new = rewrite(os.pread(source, size, 0), job)
-    try:
-        with open(scratch, "ab", closefd=False) as file:
-            file.write(new)
-    except OSError as error:
-        raise explain(error, "prepare the new content in the server's state folder") from None
+    add_to_scratch(scratch, new)
     return rewritten
