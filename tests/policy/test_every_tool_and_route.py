@@ -28,6 +28,8 @@ def tool_cases(folder, file, change):
         "get_history": {"path": folder, "change": change},
         "write_file": {"path": file, "content": "x", "append": True},
         "edit_file": {"path": file, "edits": [{"old_text": "#", "new_text": "x"}]},
+        "edit_sheet": {"path": file, "append": "x"},
+        "apply_patch": {"patch": f"--- {file}\n+++ {file}\n@@ -0,0 +1 @@\n+x\n"},
         "replace_text": {"pattern": "#", "replacement": "x", "path": folder},
         "move_file": {"source": file, "destination": "docs/moved.md"},
         "copy_file": {"source": file, "destination": "docs/copied.md"},
@@ -112,7 +114,7 @@ def test_a_server_that_is_not_writable_changes_nothing_even_for_its_owner(root, 
     before = snapshot(write_tree(root, {"docs/guide.md": "# Guide\n"}))
     said = everything_said(serve().owner, "docs", "docs/guide.md", "1")
     assert snapshot(root) == before
-    assert sum("--writable" in text for text in said) == 12
+    assert sum("--writable" in text for text in said) == sum(tool.writes for tool in TOOLS.values()) + 4
 
 
 @pytest.mark.parametrize(("folder", "file"), [("hr", "hr/pay.md"), ("docs/../hr", "docs/shortcut.md")])

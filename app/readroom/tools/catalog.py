@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from readroom.tools import history, outline, query, read, read_multiple, search, write
+from readroom.tools import edit, history, outline, query, read, read_multiple, search, write
 from readroom.tools.definition import Tool
 from readroom.tools.list import list_files
 
@@ -18,8 +18,10 @@ _ORDERED: list[Tool[Any]] = [
     read.get_link,
     history.get_history,
     write.write_file,
-    write.edit_file,
-    write.replace_text,
+    edit.edit_file,
+    edit.edit_sheet,
+    edit.apply_patch,
+    edit.replace_text,
     write.move_file,
     write.copy_file,
     write.delete_file,

@@ -1,89 +1,34 @@
-"""The tools that change files."""
+"""The tools that write, move, copy and delete whole files."""
 
 import base64
-from collections.abc import Iterable, Sequence
-from typing import Annotated
 
 from pydantic import Field
 
-from readroom import limits
 from readroom.errors import Refusal
-from readroom.formats.documents.workbook.changes import CellChange, Changed, SheetChange
-from readroom.formats.text.edits import Edit
-from readroom.formats.text.patches import FilePatch
-from readroom.formats.text.rewriting import Edits, Job, Rewritten
 from readroom.names import shown
 from readroom.processes.queues import Queue
-from readroom.tools.definition import Arguments, Call, GlobText, PathText, tool
-from readroom.tools.replies import Reply, fitting, listed, skipped_notes
-from readroom.units import clipped, counted, size_text
-from readroom.workspace.changes import edits, moves, patches, undo, writes
-from readroom.workspace.changes.edits import Replaced
-from readroom.workspace.changes.outcomes import Outcome, Transferred, Written
-from readroom.workspace.search.query import SearchQuery
-
-Version = Annotated[str | None, Field(description="From your last read; refused if the file changed since")]
-DryRun = Annotated[bool, Field(description="Only show the diff")]
-_DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has the rest.
-
-
-def _reply(
-    call: Call,
-    outcome: Outcome,
-    summary: str,
-    diff: Sequence[str] = (),
-    files: Sequence[str] = (),
-    remarks: Sequence[str] = (),
-) -> Reply:
-    """`files` has a line for each, to show when the diff does not reach them all."""
-    budget = call.budget(_DIFF_BYTES if outcome.change else None)
-    lines = fitting([summary, *diff], budget)
-    notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
-    if len(lines) <= len(diff):
-        lines = fitting([summary, *files, *diff], budget)
-        note = "list of files shortened" if len(lines) <= len(files) else "diff shortened"
-        if outcome.change:
-            note += ": get_history with this change has more"
-        elif files:
-            note += ": narrow path or glob"
-        notes.append(note)
-    return Reply.of("\n".join(lines), [*notes, *remarks])
+from readroom.tools.change_replies import Version, change_reply
+from readroom.tools.definition import Arguments, Call, PathText, tool
+from readroom.tools.replies import Reply
+from readroom.units import counted, size_text
+from readroom.workspace.changes import moves, undo, writes
+from readroom.workspace.changes.outcomes import Transferred, Written
 
 
 def _written(call: Call, outcome: Written) -> Reply:
     size = size_text(outcome.size)
     if outcome.change is None:
-        return _reply(call, outcome, f"{outcome.label} is unchanged.")
+        return change_reply(call, outcome, f"{outcome.label} is unchanged.")
     if outcome.created_at:
-        return _reply(
+        return change_reply(
             call, outcome, f"Created {shown(outcome.created_at)} ({size}), which is where {outcome.label} leads."
         )
     verb = "Created" if outcome.created else "Appended to" if outcome.appended else "Replaced"
-    return _reply(call, outcome, f"{verb} {outcome.label} ({size}).")
-
-
-def _cautions(files: Iterable[tuple[str, Rewritten]]) -> list[str]:
-    files = list(files)
-    broken = [f"{shown(path)} at line {new.broken_at}" for path, new in files if new.broken_at]
-    guessed = [f"{shown(path)} as {new.guessed_encoding}" for path, new in files if new.guessed_encoding]
-    notes = [f"no longer parses: {listed(broken, 5, 200)}"] if broken else []
-    return [*notes, f"encoding is a guess: wrote {listed(guessed, 5, 200)}"] if guessed else notes
-
-
-def _replaced(call: Call, outcome: Replaced) -> Reply:
-    remarks = _cautions(outcome.files) + skipped_notes(outcome.skipped)
-    if not outcome.files:
-        cause = "The replacement equals every match" if outcome.matched else "No matches" + outcome.why_none
-        return _reply(call, outcome, f"{cause}. Nothing was changed.", remarks=remarks)
-    files = [f"{shown(path)} ({counted(new.places, 'replacement')})" for path, new in outcome.files]
-    diff = [line for name, (_, new) in zip(files, outcome.files, strict=True) for line in ("--- " + name, *new.diff)]
-    amount = f"{counted(sum(new.places for _, new in outcome.files), 'replacement')} in {counted(len(files), 'file')}"
-    summary = f"Made {amount}." if outcome.change else f"Dry run: would make {amount}."
-    return _reply(call, outcome, summary, diff, files if len(files) > 1 else (), remarks)
+    return change_reply(call, outcome, f"{verb} {outcome.label} ({size}).")
 
 
 def _transferred(call: Call, verb: str, outcome: Transferred) -> Reply:
-    return _reply(call, outcome, f"{verb} {outcome.source} to {outcome.destination}.")
+    return change_reply(call, outcome, f"{verb} {outcome.source} to {outcome.destination}.")
 
 
 class WriteFile(Arguments):
@@ -110,152 +55,6 @@ def write_file(call: Call, given: WriteFile) -> Reply:
         except ValueError:
             raise Refusal("content is not valid base64. Nothing was written.") from None
     return _written(call, writes.write(call.workspace, given.path, content, given.version or None, append=given.append))
-
-
-class OneEdit(Arguments):
-    old_text: str = Field(description="Exact text that occurs once")
-    new_text: str = Field(description="Written as typed")
-    replace_all: bool = Field(False, description="Replace every occurrence")
-
-
-class EditFile(Arguments):
-    path: PathText
-    edits: list[OneEdit] = Field(
-        min_length=1, max_length=limits.BATCH_EDITS, description="Applied in order, all or none"
-    )
-    version: Version = None
-    encoding: str | None = Field(None, description="Override the detected one")
-    track: bool = Field(False, description="In Word, as a tracked change")
-    dry_run: DryRun = False
-
-
-@tool(
-    EditFile,
-    Queue.CHANGE,
-    "Replace exact text in a text, Word or PowerPoint file, and get a diff. All else stays, formatting too.",
-    writes=True,
-    destructive=True,
-)
-def edit_file(call: Call, given: EditFile) -> Reply:
-    wanted = Edits([Edit(**vars(edit)) for edit in given.edits])
-    job = Job(given.path, wanted, call.budget(), given.encoding, track=given.track)
-    outcome = edits.edit(call.workspace, job, given.version or None, dry_run=given.dry_run)
-    if outcome.path is None:
-        return _reply(call, outcome, "The edits leave the file as it is. Line ends follow the file.")
-    label, remarks = shown(outcome.path), _cautions([(outcome.path, outcome.rewritten)])
-    summary = f"Edited {label}." if outcome.change else f"Dry run: {label} was not changed."
-    return _reply(call, outcome, summary, outcome.rewritten.diff, remarks=remarks)
-
-
-class OneCell(Arguments):
-    cell: str = Field(description="Like B2. With no value, it is cleared.")
-    text: str | None = Field(None, description="Stays text, even after =", coerce_numbers_to_str=True)
-    number: float | None = Field(None, description="0.5 for 50%")
-    date: str | None = Field(None, description="Like 2027-01-31")
-    formula: str | None = Field(None, description="Like =SUM(B2:B9)")
-
-
-class EditSheet(Arguments):
-    path: PathText
-    sheet: str | None = Field(None, description="Needed if there are several", coerce_numbers_to_str=True)
-    cells: list[OneCell] = Field(default_factory=list, max_length=limits.SHEET_CELLS, description="Cells to set")
-    append: str | None = Field(None, description="Rows to add, as CSV")
-    version: Version = None
-    dry_run: bool = Field(False, description="Only check it")
-
-
-def _sheet_remarks(changed: Changed) -> list[str]:
-    remarks = [
-        f"table {clipped(name, 60)} now covers {cells}" for name, cells in list(changed.tables_grown.items())[:5]
-    ]
-    outdated = {
-        "formula": changed.outdated_formulas,
-        "chart": changed.outdated_charts,
-        "pivot table": changed.outdated_pivot_tables,
-    }
-    if counts := [counted(count, noun) for noun, count in outdated.items() if count]:
-        remarks.append(f"to be recalculated by a spreadsheet program: {', '.join(counts)}")
-    if changed.kept_as_text:
-        remarks.append(f"kept as text, among numbers or dates: {listed(changed.kept_as_text, 10)}")
-    if changed.ranges_not_extended:
-        remarks.append(f"these ranges end above the new rows: {listed(changed.ranges_not_extended, 10)}")
-    return remarks
-
-
-@tool(
-    EditSheet,
-    Queue.CHANGE,
-    "Set cells or append rows in an .xlsx or .xlsm, with the neighbours' formats. All else stays.",
-    writes=True,
-    destructive=True,
-)
-def edit_sheet(call: Call, given: EditSheet) -> Reply:
-    if not (given.cells or given.append):
-        raise Refusal("Give cells to set, or rows to append.")
-    wanted = SheetChange(given.sheet, [CellChange(**vars(cell)) for cell in given.cells], given.append)
-    outcome = edits.edit_sheet(call.workspace, given.path, wanted, given.version or None, dry_run=given.dry_run)
-    changed = outcome.rewritten.sheet
-    if outcome.path is None or changed is None:
-        return _reply(call, outcome, "The cells hold these values already.")
-    where = f"{listed(changed.ranges, 30)} on sheet {changed.sheet} of {shown(outcome.path)}"
-    summary = f"Set {where}." if outcome.change else f"Dry run: would set {where}."
-    return _reply(call, outcome, summary, remarks=_sheet_remarks(changed))
-
-
-class ApplyPatch(Arguments):
-    patch: str = Field(description="A unified diff, or the *** Begin Patch form")
-    dry_run: DryRun = False
-
-
-def _patch_line(file: FilePatch) -> str:
-    old, new = shown(file.old_path or ""), shown(file.new_path or "")
-    if not (old and new):
-        return f"created {new}" if new else f"deleted {old}"
-    return f"changed {new}" if old == new else f"{'copied' if file.is_copy else 'moved'} {old} to {new}"
-
-
-@tool(
-    ApplyPatch,
-    Queue.CHANGE,
-    "Apply a patch to text files as one change, all or none. It can create, move and delete them.",
-    writes=True,
-    destructive=True,
-)
-def apply_patch(call: Call, given: ApplyPatch) -> Reply:
-    outcome = patches.apply(call.workspace, given.patch, dry_run=given.dry_run)
-    files = [_patch_line(file) for file, _ in outcome.files]
-    rewritten = [(file.new_path or "", new) for file, new in outcome.files if new]
-    remarks = _cautions(rewritten)
-    if modes := [shown(file.new_path) for file, _ in outcome.files if file.mode and file.old_path and file.new_path]:
-        remarks.append(f"mode left as it is: {listed(modes, 5)}")
-    if not given.dry_run:
-        summary = f"Patched {counted(len(files), 'file')}." if outcome.change else "The patch changes nothing."
-        return _reply(call, outcome, summary, files, remarks=remarks)
-    diffs = (new.diff if new else () for _, new in outcome.files)
-    diff = [line for name, lines in zip(files, diffs, strict=True) for line in ("--- " + name, *lines)]
-    return _reply(call, outcome, f"Dry run: would patch {counted(len(files), 'file')}.", diff, files, remarks)
-
-
-class ReplaceText(Arguments):
-    pattern: str = Field(min_length=1, description="Literal text, unless regex")
-    replacement: str = Field(description=r"With regex, \1 is a group")
-    path: str = Field(".", description="A folder or one file")
-    glob: GlobText = None
-    regex: bool = Field(False, description="RE2, within one line")
-    include_ignored: bool = Field(False, description="Gitignored paths too")
-    dry_run: DryRun = False
-
-
-@tool(
-    ReplaceText,
-    Queue.CHANGE,
-    "Replace text in many files as one change, all or none. Word and PowerPoint too. Skips gitignored paths.",
-    writes=True,
-    destructive=True,
-)
-def replace_text(call: Call, given: ReplaceText) -> Reply:
-    query = SearchQuery(given.pattern, given.path, given.glob, given.regex, include_ignored=given.include_ignored)
-    return _replaced(call, edits.replace_text(call.workspace, query, given.replacement, dry_run=given.dry_run))
 
 
 class Transfer(Arguments):
@@ -297,8 +96,8 @@ class DeleteFile(Arguments):
 def delete_file(call: Call, given: DeleteFile) -> Reply:
     outcome = moves.delete(call.workspace, given.path, given.version or None, recursive=given.recursive)
     if outcome.files is None:
-        return _reply(call, outcome, f"Deleted {outcome.label}.")
-    return _reply(call, outcome, f"Deleted {outcome.label} ({counted(outcome.files, 'file')}).")
+        return change_reply(call, outcome, f"Deleted {outcome.label}.")
+    return change_reply(call, outcome, f"Deleted {outcome.label} ({counted(outcome.files, 'file')}).")
 
 
 class CreateDirectory(Arguments):
@@ -308,7 +107,9 @@ class CreateDirectory(Arguments):
 @tool(CreateDirectory, Queue.CHANGE, "Create a folder and any missing parents.", writes=True, idempotent=True)
 def create_directory(call: Call, given: CreateDirectory) -> Reply:
     outcome = moves.create_folder(call.workspace, given.path)
-    return _reply(call, outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists.")
+    return change_reply(
+        call, outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists."
+    )
 
 
 class UndoChange(Arguments):
@@ -325,4 +126,4 @@ class UndoChange(Arguments):
 )
 def undo_change(call: Call, given: UndoChange) -> Reply:
     outcome = undo.undo(call.workspace, given.change)
-    return _reply(call, outcome, outcome.summary)
+    return change_reply(call, outcome, outcome.summary)

@@ -18,8 +18,10 @@ _FORMAT = "PowerPoint"
 _DEEPEST_LEVEL, _LEVEL_INDENT = 8, 457_200  # Half an inch.
 
 
-def change(data: bytes, rewrite: Edits | Replacement, *, track: str | None, masks: bool) -> tuple[bytes, int]:
-    """The new file, and the number of places changed."""
+def change(
+    data: bytes, rewrite: Edits | Replacement, *, track: str | None, masks: bool, author: str = ""
+) -> tuple[bytes, int]:
+    """The new file, and the number of places changed. Slides record no `author`."""
     if track is not None:
         raise Refusal("Nothing was changed: PowerPoint has no tracked changes. Leave out track.")
     package = procedure.opened(data, _FORMAT, ".pptx")
