@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from readroom.formats.documents.number_formats import NumberFormat, moment_text
+
 
 @lru_cache(maxsize=64)
 def value_writer(format_code: str, from_1904: bool) -> Callable[[str], str]:
-    # The workbook package reads charts too, so it cannot be imported while this module is.
-    from readroom.formats.documents.workbook.cell_text import cell_text
-    from readroom.formats.documents.workbook.model import Style
-    from readroom.formats.documents.workbook.number_formats import NumberFormat
-
     number_format = NumberFormat(format_code or "General", from_1904)
-    style = Style(number_format)
 
     def write(stored: str) -> str:
         try:
             number = float(stored)
         except ValueError:
             return stored
-        return cell_text(number_format.moment(number) if number_format.is_temporal else number, style)
+        value = number_format.moment(number) if number_format.is_temporal else number
+        return number_format.show(value).strip() if isinstance(value, float) else moment_text(value)
 
     return write

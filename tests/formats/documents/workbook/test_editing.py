@@ -2,7 +2,7 @@ import io
 import random
 import re
 import subprocess
-from datetime import datetime
+from datetime import datetime, time
 
 import openpyxl
 import pytest
@@ -30,13 +30,15 @@ def opened(data, **options):
     return openpyxl.load_workbook(io.BytesIO(data), **options)
 
 
-def sales(totals=False, more=lambda book, sheet: None, **options):
+def sales(
+    totals=False, more=lambda book, sheet: None, product="=T[[#This Row],[Units]]*T[[#This Row],[Price]]", **options
+):
     def fill(book):
         sheet = book.add_worksheet("Sales")
         day, money = (book.add_format({"num_format": code}) for code in ("dd/mm/yyyy", '"$"#,##0.00'))
         columns = [{"header": name} for name in ("Item", "Day", "Units", "Price")]
         columns[0]["total_string"] = "All"
-        columns.append({"header": "Sum", "formula": "=[@Units]*[@Price]", "total_function": "sum"})
+        columns.append({"header": "Sum", "formula": product, "total_function": "sum"})
         sheet.add_table(1, 1, 3 + totals, 5, {"name": "T", "columns": columns, "total_row": totals})
         for row in (2, 3):
             sheet.write_row(row, 1, ["Nut", None, row])
@@ -81,9 +83,8 @@ def report(book, _):
 
 
 TYPED = {
-    '=xlookup("Nut",T[Item],T[Units])': 2,
+    '=maxifs(T[Units],T[Item],"Nut")': 3,
     "=SUM(D3:D4*E3:E4)": 50,
-    "=LET(x,D3,x*x)": 4,
     '=TEXTJOIN("<&",TRUE,B3:B4)': "Nut<&Nut",
     "=SUM({1,-2;3,4})+50%": 6.5,
     "=SUMPRODUCT((D3:D4>2)*E3:E4)": 10,
@@ -111,7 +112,7 @@ def test_libreoffice_shows_each_change_with_new_results(tmp_path):
     typed = [Set(f"H{row}", formula=text) for row, text in enumerate(TYPED, 10)]
     shared = zipped(with_sheet(SHARED))
     cases = {
-        "grown": (edit(calculated(sales()), append=rows).data, grown),
+        "grown": (edit(calculated(sales(product="=[@Units]*[@Price]")), append=rows).data, grown),
         "totals": (
             edit(calculated(sales(True)), append="Bolt,,5,2").data,
             {"B5": "Bolt", "B6": "All", "F5": 10, "F6": -144},
@@ -171,7 +172,7 @@ def test_a_table_grows_with_its_rules():
     assert (table.ref, table.autoFilter.ref, table.column_names[0]) == ("B2:F7", "B2:F6", "Part")
     assert str(sheet.data_validations.dataValidation[0].sqref) == "D3:D6"
     assert parts_of(changed.data)["xl/worksheets/sheet1.xml"].count(b"E3:E6") == 1
-    assert (sheet["E5"].number_format, sheet["F7"].value) == ('"$"#,##0.00', "=SUBTOTAL(109,[Sum])")
+    assert (sheet["E5"].number_format, sheet["F7"].value) == ('"$"#,##0.00', "=SUBTOTAL(109,T[Sum])")
     assert (changed.tables_grown, changed.kept_as_text) == ({"T": "B2:F7"}, ["C5"])
     assert changed.ranges_not_extended == ["Sales!D3:D4"]
     assert edit(sales(), Set("B5", text="Bolt")).tables_grown == {"T": "B2:F5"}
@@ -194,6 +195,7 @@ def test_a_table_grows_with_its_rules():
         (True, "General", "false", False),
         (1, "General", "3/4/2025", "3/4/2025"),
         (45000, "m/d/yyyy", "3/4/2025", datetime(2025, 3, 4)),
+        (0.5, "h:mm", "8:30", time(8, 30)),
         (45000, "m/d/yyyy", "13/4/2025", "13/4/2025"),
     ],
 )
@@ -216,6 +218,7 @@ def extras(book, sheet):
 
 
 BAD_FORMULAS = ["", "1+", "SUM(1", "SUM(1;2)", "NOPE(1)", "IF(1)", "Z9", "D3:D4", "No!A1", "word", "T[No]", "[@Units]"]
+BAD_FORMULAS += ["SUM(A1:1)", "Sales!1", "Sales!SUM(1)", f'"{"x" * 256}"', "LET(1,2,3)", "SUMIFS(A1,A1,1,A1)", "(A1,2)"]
 BAD_FORMULAS += ['"a', "{1,2;3}", "(1,2)", "SUMIF(1,1)", "SORT(D3:D4)", "1 2", "(" * 70 + "1" + ")" * 70, "1+" * 5000]
 
 
@@ -230,6 +233,9 @@ BAD_FORMULAS += ['"a', "{1,2;3}", "(1,2)", "SUMIF(1,1)", "SORT(D3:D4)", "1 2", "
         ([Set("A1", number=float("nan"))], None, "can hold"),
         ([Set("A1", date="2025-02-30")], None, "must be like"),
         ([Set("A1", text="x" * 32_768)], None, "longer"),
+        ([Set("A1", text="\ud800")], None, "surrogate"),
+        ([Set("A1", date="1899-01-01")], None, "not before 1900"),
+        ([Set("A1", number=2**60)], None, "more digits"),
         ([Set("I1", text="x")], None, "merge H1:I1"),
         ([Set("H2")], None, "array formula"),
         ([Set("H3", number=1)], None, "array formula"),
@@ -328,3 +334,63 @@ def test_a_new_workbook(separator):
         "s",
     )
     assert sheet.column_dimensions["A"].width > len(rows[2][0])
+
+
+RULE = {"type": "cell", "criteria": ">", "value": 1}
+
+
+@pytest.mark.parametrize(
+    ("add", "reason"),
+    [
+        (lambda sheet: sheet.protect(), "cannot grow on a protected sheet"),
+        (lambda sheet: sheet.merge_range("B6:C6", "", None), "B6:F6 is not free"),
+        (lambda sheet: sheet.write_comment("F5", "Checked"), "a comment"),
+        (lambda sheet: sheet.write("F5", "=SUM(F3:F4)"), "by their addresses"),
+        (lambda sheet: sheet.conditional_format("F5", RULE | {"value": "=F4"}), "rule of its own"),
+    ],
+)
+def test_a_totals_row_that_cannot_move(add, reason):
+    with pytest.raises(Refusal, match=reason):
+        edit(sales(True, lambda _, sheet: add(sheet)), append="Bolt")
+
+
+def test_rules_follow_the_rows():
+    def add(_, sheet):
+        for cells in ("F5", "H3:H4", "C3:C6"):
+            sheet.conditional_format(cells, RULE)
+        sheet.conditional_format("B3:B4", {"type": "data_bar", "data_bar_2010": True})
+        sheet.set_row(3, 30)
+
+    xml = parts_of(edit(sales(True, add), append="a\nb\nc").data)["xl/worksheets/sheet1.xml"].decode()
+    assert set(re.findall(r'sqref(?:="|>)([A-Z0-9:]+)', xml)) == {"F8", "H3:H4", "C3:C7", "B3:B7", "D3:D7", "E3:E7"}
+    assert xml.count('ht="30"') == 4
+
+
+def test_rows_out_of_order_and_a_spill_that_may_grow():
+    rows = (
+        '<row r="3"><c r="A3"><f>C9</f><v>0</v></c></row><row r="1"><c r="A1"><v>1</v></c>'
+        '<c r="C1" cm="1"><f t="array" ref="C1">_xlfn.SEQUENCE(A1)</f><v>1</v></c></row>'
+    )
+    assert edit(spelled(rows), Set("A1", number=9)).outdated_formulas == 2
+
+
+def test_a_web_of_formulas_too_dense_to_follow_is_all_out_of_date(monkeypatch):
+    data = spelled(SHARED)
+    assert edit(data, Set("A1", number=9)).outdated_formulas == 1
+    monkeypatch.setattr("readroom.formats.documents.workbook.formulas.dependents._MOST_STEPS", 1)
+    assert edit(data, Set("A1", number=9)).outdated_formulas == 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("xlookup(1,T[Units],T[Item])", "_xlfn.XLOOKUP(1,T[Units],T[Item])"),
+        ("=LET(x,D3,x*x)", "_xlfn.LET(_xlpm.x,D3,_xlpm.x*_xlpm.x)"),
+        ("=LET(f,LAMBDA(x,x),f(1))", "_xlfn.LET(_xlpm.f,_xlfn.LAMBDA(_xlpm.x,_xlpm.x),_xlpm.f(1))"),
+        ("=ROWS(SORT(D3:D4))", "ROWS(_xlfn._xlws.SORT(D3:D4))"),
+        ("=T[@Units]*First*TRUE", "T[[#This Row],[Units]]*First*TRUE"),
+    ],
+)
+def test_a_formula_is_stored_as_excel_stores_it(typed, stored):
+    data = edit(sales(more=report), Set("H4", formula=typed), sheet="Sales").data
+    assert f">{stored}</f>".encode() in parts_of(data)["xl/worksheets/sheet1.xml"]

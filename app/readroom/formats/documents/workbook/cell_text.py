@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date
 from itertools import groupby
 from typing import Any
 
 from readroom.formats.documents import markup
+from readroom.formats.documents.number_formats import moment_text, plain_number
 from readroom.formats.documents.workbook.model import PLAIN, CellError, Font, RichText, Style, Value
-from readroom.formats.documents.workbook.number_formats import plain_number
 
 _NEEDS_ESCAPE = re.compile(r"[|\n\r\v\f\x85\u2028\u2029]")
 
@@ -44,7 +44,7 @@ def cell_text(value: Value, style: Style) -> str:
     elif isinstance(value, float):
         text = style.number_format.show(value)
     else:
-        text = _moment_text(value)
+        text = moment_text(value)
     if style.font != PLAIN:
         # A number in a font of pictures is still that number.
         text = _in_font(text, style.font if isinstance(value, str) else style.font._replace(symbols=""))
@@ -67,13 +67,3 @@ def _in_font(text: str, font: Font) -> str:
     elif font.lowered:
         text = markup.lowered(text)
     return markup.struck(text) if font.struck else text
-
-
-def _moment_text(value: date | time | timedelta) -> str:
-    if isinstance(value, timedelta):
-        sign = "-" if value.days < 0 else ""
-        hours, rest = divmod(abs(value), timedelta(hours=1))
-        return f"{sign}{hours}{_moment_text((datetime.min + rest).time())[2:]}"
-    if isinstance(value, datetime | time) and value.microsecond:
-        return str(value).rstrip("0")
-    return str(value)

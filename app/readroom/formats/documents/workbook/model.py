@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from readroom.formats.documents import markup
-from readroom.formats.documents.workbook.number_formats import NumberFormat
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.workbook.references import Area
 
 _CONDITIONAL_STRIKE = "which cells conditional formatting strikes through"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from readroom.formats.documents.number_formats import NumberFormat, format_code
 from readroom.formats.documents.workbook.model import PLAIN, Font, Style
-from readroom.formats.documents.workbook.number_formats import NumberFormat, format_code
 
 DEFAULT_STYLE = Style(NumberFormat())
 

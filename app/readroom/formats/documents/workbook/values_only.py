@@ -7,8 +7,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from python_calamine import CellError as CalamineCellError
 
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.workbook.model import CellError, Sheet, Style, Workbook
-from readroom.formats.documents.workbook.number_formats import NumberFormat
 
 _LEFT_OUT = "formulas, number formats, merges, comments, drawings and the marks of hidden rows, in this format"
 

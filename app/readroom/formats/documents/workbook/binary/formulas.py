@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from readroom.formats.documents.number_formats import plain_number
 from readroom.formats.documents.workbook.binary.fields import Fields, error_value
 from readroom.formats.documents.workbook.binary.functions import ARGUMENT_COUNTS, FUNCTION_NAMES
 from readroom.formats.documents.workbook.model import Position, Sheet
-from readroom.formats.documents.workbook.number_formats import plain_number
 from readroom.formats.documents.workbook.references import (
     LAST_COLUMN,
     LAST_ROW,

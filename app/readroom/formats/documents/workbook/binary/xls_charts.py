@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from readroom.formats.documents import markup
+from readroom.formats.documents.number_formats import plain_number
 from readroom.formats.documents.workbook.binary.fields import Fields
 from readroom.formats.documents.workbook.binary.formulas import Names, Tokens, spell
 from readroom.formats.documents.workbook.binary.xls_records import BEGIN, END, Continued, Record
-from readroom.formats.documents.workbook.number_formats import plain_number
 
 _OBJECT_TEXT, _NUMBER, _LABEL, _SERIES, _TEXT, _TEXT_OWNER = 0x1B6, 0x203, 0x204, 0x1003, 0x100D, 0x1027
 _SOURCE, _COPY = 0x1051, 0x1065

@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from readroom.errors import Refusal
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.workbook.editor.cell_writer import CellWriter
 from readroom.formats.documents.workbook.editor.growing import extend_rules, grow_table
 from readroom.formats.documents.workbook.editor.tables import Table
 from readroom.formats.documents.workbook.editor.values import EXACT_DIGITS, Entry, digit_count, iso_entry, plain_entry
-from readroom.formats.documents.workbook.number_formats import NumberFormat
 from readroom.formats.documents.workbook.references import LAST_COLUMN, LAST_ROW, Area, cell_name
 
 _ROWS_LOOKED_AT = 100  # Above the new ones, for where the data starts and what each column holds.

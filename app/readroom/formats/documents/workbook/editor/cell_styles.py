@@ -5,11 +5,11 @@ import copy
 from lxml import etree
 
 from readroom.errors import Refusal
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.package import Element, child, children, integer, is_true
 from readroom.formats.documents.workbook.editor.spelling import new_element
 from readroom.formats.documents.workbook.editor.values import Entry
 from readroom.formats.documents.workbook.formulas.entry import Formula
-from readroom.formats.documents.workbook.number_formats import NumberFormat
 from readroom.formats.documents.workbook.styles import DEFAULT_STYLE
 from readroom.formats.documents.workbook.xlsx.strings import read_styles, style_items
 

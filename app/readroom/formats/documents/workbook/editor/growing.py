@@ -6,9 +6,10 @@ from readroom.errors import Denied, Refusal
 from readroom.formats.documents.package import child, children, integer
 from readroom.formats.documents.workbook.editor.cell_writer import CellWriter
 from readroom.formats.documents.workbook.editor.tables import Table
-from readroom.formats.documents.workbook.editor.values import Entry
+from readroom.formats.documents.workbook.editor.values import Entry, cell_of
 from readroom.formats.documents.workbook.editor.worksheet import Cell
-from readroom.formats.documents.workbook.formulas.tokens import tokens
+from readroom.formats.documents.workbook.formulas.entry import Formula
+from readroom.formats.documents.workbook.formulas.tokens import in_full, tokens
 from readroom.formats.documents.workbook.references import LAST_ROW, Area, parse_area
 
 
@@ -55,6 +56,8 @@ def _move_totals(writer: CellWriter, table: Table, count: int) -> None:
         cell = sheet.cell(totals.top, column)
         if cell.formula and (cell.formula[0].get("t") or any(word.kind == "area" for word in tokens(cell.formula[1]))):
             raise totals_cannot_move(table, "a formula in it names cells by their addresses")
+        if cell.formula:
+            cell = cell_of(Formula(in_full(cell.formula[1], table.layout.name)), cell.style, totals.top + count, column)
         writer.guards.check(totals.top + count, column, cell.style)
         writer.put(totals.top + count, column, cell)
         writer.put(totals.top, column, Cell())

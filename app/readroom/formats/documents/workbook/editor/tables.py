@@ -5,6 +5,7 @@ from readroom.formats.documents.package import Element, child, children, integer
 from readroom.formats.documents.workbook.editor.spelling import coded
 from readroom.formats.documents.workbook.formulas.entry import Formula
 from readroom.formats.documents.workbook.formulas.scope import TableLayout
+from readroom.formats.documents.workbook.formulas.tokens import in_full
 from readroom.formats.documents.workbook.references import SharedFormula, cell_name, parse_area
 from readroom.formats.documents.workbook.xlsx.streaming import unescaped
 
@@ -34,7 +35,7 @@ class Table:
         item = child(self._columns[column - self.layout.area.left], "calculatedColumnFormula")
         if item is None or not item.text:
             return None
-        formula = SharedFormula(unescaped(item.text), self.layout.body.top, column)
+        formula = SharedFormula(in_full(unescaped(item.text), self.layout.name), self.layout.body.top, column)
         return Formula(formula.at(row, column), is_true(item, "array"))
 
     def _check_is_own(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from readroom.errors import Refusal
 from readroom.formats.documents.workbook.formulas import functions
 from readroom.formats.documents.workbook.formulas.scope import Place, Scope
-from readroom.formats.documents.workbook.formulas.tokens import Token, table_reference, tokens
+from readroom.formats.documents.workbook.formulas.tokens import TABLE_PARTS, Token, table_reference, tokens
 from readroom.formats.documents.workbook.references import Area, cell_name, parse_area
 from readroom.units import clipped
 
@@ -16,7 +16,6 @@ FORMULA_CHARACTERS, STRING_CHARACTERS, NESTING = 8192, 255, 64  # Excel's own li
 _END = Token("end", "", None)
 _OPERATORS = ("+", "-", "*", "/", "^", "&", "=", "<", ">", "<>", "<=", ">=")
 _REFERENCES = ("area", "table", "name", "function")
-_PARTS = {part.lower(): part for part in ("#All", "#Data", "#Headers", "#Totals", "#This Row")}
 _PART_PAIRS = (["#headers", "#data"], ["#data", "#totals"])
 _TAKING_PLACES = ("ROW", "COLUMN", "ROWS", "COLUMNS", "CELL", "OFFSET", "SHEET", "INDEX")  # Not the cells' values.
 _TAKING_RANGE_FIRST = ("SUMIF", "SUMIFS", "COUNTIF", "COUNTIFS", "AVERAGEIF", "AVERAGEIFS", "COUNTBLANK", "OFFSET")
@@ -211,7 +210,7 @@ class _Parser:
         table, parts = self._scope.table(reference.table, self._place), reference.parts
         if table is None or token.sheet is not None:
             raise self._refusal(f"has {clipped(token.text, 60)}, which names no table. Put the table's name first")
-        has_parts = parts in _PART_PAIRS or (len(parts) <= 1 and all(part in _PARTS for part in parts))
+        has_parts = parts in _PART_PAIRS or (len(parts) <= 1 and all(part in TABLE_PARTS for part in parts))
         has_columns = len(reference.columns) <= (2 if re.search(r"\] *: *\[", token.text) else 1)
         if not (has_parts and has_columns and all(map(table.column_number, reference.columns))):
             raise self._refusal(
@@ -221,10 +220,7 @@ class _Parser:
         if parts == ["#this row"]:
             area = area._replace(top=self._place.row, bottom=self._place.row)
         self._check_not_own(range(table.sheet, table.sheet + 1), area)
-        columns = ":".join("[" + re.sub(r"(['#@\[\]])", r"'\1", name) + "]" for name in reference.columns)
-        items = list(filter(None, [*(f"[{_PARTS[part]}]" for part in parts), columns]))
-        is_simple = len(parts) + len(reference.columns) == 1
-        self._take(table.name + (items[0] if is_simple else f"[{','.join(items)}]"))
+        self._take(str(reference._replace(table=table.name)))
         return _Result(area.size > 1, True)
 
     def _name(self, token: Token) -> _Result:

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _SPECIFIER = re.compile(r"\[((?:[^\[\]']|'.)*+)\]|([^\[\],:\s][^\[\],:]*+)")  # A simple name needs no brackets.
+TABLE_PARTS = {part.lower(): part for part in ("#All", "#Data", "#Headers", "#Totals", "#This Row")}
 _PREFIXES = re.compile(r"_xl(?:fn|ws|pm|udf)\.", re.IGNORECASE)
 
 
@@ -50,6 +51,13 @@ class TableReference(NamedTuple):
     parts: list[str]  # Like "#totals", in lower case.
     columns: list[str]
 
+    def __str__(self) -> str:
+        """As Excel stores it."""
+        columns = ":".join("[" + re.sub(r"(['#@\[\]])", r"'\1", name) + "]" for name in self.columns)
+        items = list(filter(None, [*(f"[{TABLE_PARTS.get(part, part)}]" for part in self.parts), columns]))
+        is_simple = len(self.parts) + len(self.columns) == 1
+        return self.table + (items[0] if is_simple else f"[{','.join(items)}]")
+
 
 def tokens(formula: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(formula):
@@ -60,6 +68,18 @@ def tokens(formula: str) -> Iterator[Token]:
             if area.right > LAST_COLUMN or area.bottom > LAST_ROW or area.top < 1:
                 kind = "name"
         yield Token(kind, text, match["sheet"])
+
+
+def in_full(formula: str, table: str) -> str:
+    """A table's own formula without the short forms that some libraries write, which LibreOffice cannot calculate."""
+
+    def spelled(match: re.Match[str]) -> str:
+        if match.lastgroup != "table" or match["sheet"] is not None:
+            return match[0]
+        reference = table_reference(match[0])
+        return str(reference._replace(table=reference.table or table))
+
+    return _TOKEN.sub(spelled, formula)
 
 
 def table_reference(text: str) -> TableReference:

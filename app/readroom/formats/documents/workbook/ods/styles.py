@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.package import Element, attribute, child, children, integer, is_true, local_name
 from readroom.formats.documents.workbook.model import PLAIN, Font, Style
-from readroom.formats.documents.workbook.number_formats import NumberFormat
 
 OFFICE, TABLE, TEXT, STYLE, NUMBER = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"

@@ -22,7 +22,12 @@ from readroom.formats.documents.workbook.xlsx.attachments import (
 )
 from readroom.formats.documents.workbook.xlsx.cells import CellReader, Context
 from readroom.formats.documents.workbook.xlsx.streaming import stream, unescaped
-from readroom.formats.documents.workbook.xlsx.strings import read_shared_strings, read_styles, strikes_on_condition
+from readroom.formats.documents.workbook.xlsx.strings import (
+    conditional_units,
+    read_shared_strings,
+    read_styles,
+    strikes_on_condition,
+)
 
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
 
@@ -34,9 +39,11 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
     context = Context([], [], with_formulas, awaits_calculation(root), workbook.unread)
     for part in package.related(main, "sharedStrings")[:1]:
         context.strings = read_shared_strings(package, part)
+    units: set[int] = set()
     for part in package.related(main, "styles")[:1]:
         styles = package.xml(part)
         context.styles = read_styles(styles, is_true(child(root, "workbookPr"), "date1904"))
+        units = conditional_units(styles)
         if strikes_on_condition(styles):
             workbook.note_conditional_strike()
     people = read_people(package, main)
@@ -48,6 +55,7 @@ def read_xlsx(package: Package, main: str, with_formulas: bool) -> Workbook:
             cells = CellReader(sheet, context)
             rest = stream(package, part_name, ("sheetData", "row"), cells.read_usual, cells.read_element)
             _read_layout(rest, sheet, workbook)
+            _count_rules(rest, units, workbook)
             _read_links(package, part_name, rest, sheet)
             read_notes(package, part_name, sheet)
             read_threads(package, part_name, sheet, people)
@@ -79,6 +87,13 @@ def _read_layout(root: Element, sheet: Sheet, workbook: Workbook) -> None:
         add_margins(sheet, texts, is_true(margins, "differentOddEven"), is_true(margins, "differentFirst"))
     workbook.unread["picture"] += len(children(root, "picture") + children(root, "legacyDrawingHF"))
     workbook.unread["sparkline"] += sum(1 for _ in root.iter("{*}sparkline"))
+
+
+def _count_rules(root: Element, units: set[int], workbook: Workbook) -> None:
+    for rule in root.iter("{*}cfRule"):
+        workbook.unread["conditional number format"] += integer(rule, "dxfId", -1) in units
+    for rule in root.iter("{*}dataValidation"):
+        workbook.unread["input prompt"] += bool(rule.get("prompt") or rule.get("promptTitle"))
 
 
 def _read_links(package: Package, part: str, root: Element, sheet: Sheet) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from readroom.formats.documents.number_formats import NumberFormat
 from readroom.formats.documents.package import (
     Element,
     Package,
@@ -59,6 +60,13 @@ def read_styles(root: Element, dates_from_1904: bool) -> list[Style]:
 
 def strikes_on_condition(root: Element) -> bool:
     return any(_font(font).struck for item in style_items(root, "dxfs", "dxf") for font in children(item, "font"))
+
+
+def conditional_units(root: Element) -> set[int]:
+    """The conditional styles whose number format adds a unit or words, or makes a date. Others only round or pad."""
+    codes = (attribute(child(item, "numFmt"), "formatCode", "General") for item in style_items(root, "dxfs", "dxf"))
+    formats = enumerate(map(NumberFormat, codes))
+    return {number for number, item in formats if item.is_temporal or item.show(1.0).strip("0,.") != "1"}
 
 
 def style_items(root: Element, container: str, name: str) -> list[Element]:
