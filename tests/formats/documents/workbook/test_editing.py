@@ -394,3 +394,13 @@ def test_a_web_of_formulas_too_dense_to_follow_is_all_out_of_date(monkeypatch):
 def test_a_formula_is_stored_as_excel_stores_it(typed, stored):
     data = edit(sales(more=report), Set("H4", formula=typed), sheet="Sales").data
     assert f">{stored}</f>".encode() in parts_of(data)["xl/worksheets/sheet1.xml"]
+
+
+def test_replaced_text_leaves_the_file_unless_another_cell_has_it():
+    def fill(book):
+        book.add_worksheet("One").write_row("A1", ["Private", "Common", "Kept", 0])
+        book.add_worksheet("Two").write("A1", "Common")
+
+    data = edit(written(fill), Set("A1"), Set("B1", text="New"), sheet="One").data
+    assert b"Private" not in b"".join(parts_of(data).values())
+    assert [list(sheet.values) for sheet in opened(data)] == [[(None, "New", "Kept", 0)], [("Common",)]]

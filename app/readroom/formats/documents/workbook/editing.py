@@ -13,6 +13,7 @@ from readroom.formats.documents.workbook.editor.cell_writer import CellWriter
 from readroom.formats.documents.workbook.editor.consequences import check_references, ranges_left_short
 from readroom.formats.documents.workbook.editor.growing import grow_table
 from readroom.formats.documents.workbook.editor.outdating import Formulas
+from readroom.formats.documents.workbook.editor.unused_text import erase_unused
 from readroom.formats.documents.workbook.editor.values import Entry, csv_rows, first_day, iso_entry
 from readroom.formats.documents.workbook.formulas.entry import stored_formula
 from readroom.formats.documents.workbook.formulas.scope import Place
@@ -93,6 +94,7 @@ def _change_sheet(writer: CellWriter, cells: dict[Position, CellChange], rows: l
     changed.outdated_pivot_tables = sum(1 in pivot.reached for pivot in formulas.pivots)
     if changed.outdated_formulas:
         book.ask_for_calculation()
+    erase_unused(book, writer.replaced_strings)
     if writer.moves_formulas:
         book.drop_calculation_chain()
     for table, old in old_areas.items():

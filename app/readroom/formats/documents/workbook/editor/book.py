@@ -57,6 +57,9 @@ class Book:
             self._parts[name] = (root, serialized(root))
         return self._parts[name][0]
 
+    def replace_part(self, name: str, content: bytes) -> None:
+        self._other_parts[name] = content
+
     def sheet_number(self, name: str | None) -> int:
         names = self.scope.sheets
         if name:

@@ -21,6 +21,7 @@ class CellWriter:
         self.guards = Guards(book, number)
         self.tables = [table for table in book.tables if table.layout.sheet == number]
         self.written: set[Position] = set()
+        self.replaced_strings: set[int] = set()
         self.moves_formulas = False  # Whether a cell gained or lost one.
         self._column_styles = children(child(self.sheet.root, "cols"), "col")
         self._styles_by_column: dict[int, int] = {}
@@ -86,7 +87,10 @@ class CellWriter:
         self.put(row, column, cell_of(value, self.book.styles.suiting(entry, style), row, column))
 
     def put(self, row: int, column: int, cell: Cell) -> None:
-        old = self.sheet.cell(row, column).formula
+        replaced = self.sheet.cell(row, column)
+        if replaced.attributes.get("t") == "s" and replaced.is_filled:
+            self.replaced_strings.add(int(replaced.stored))
+        old = replaced.formula
         self.moves_formulas = self.moves_formulas or bool(old or cell.formula)
         if old:
             attributes, text = old
