@@ -92,7 +92,7 @@ def _notes(outcome: Outcome, used: list[Relation]) -> list[str]:
     notes = mask_notes(sum(part.table.masks for part in parts.values())) + skipped_notes(outcome.skipped)
     notes += [f"left out of {clipped(path, 80)}: {listed(lost, 5)}" for path, lost in outcome.left_out.items() if lost]
     notes += [remark for relation in used for remark in _remarks(relation, outcome.answer.uses)]
-    if others := [_name(relation.names[0]) for relation in outcome.relations if relation not in used]:
+    if used and (others := [_name(relation.names[0]) for relation in outcome.relations if relation not in used]):
         notes.append(f"other tables: {listed(others, 8, 40)}")
     kept = fitting((clipped(" ".join(note.splitlines()), 400) for note in notes), _NOTE_BYTES - len(notes[:200]))
     if len(kept) < len(notes):

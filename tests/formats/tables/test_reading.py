@@ -22,7 +22,7 @@ class Read:
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as target:
             source.write(data.encode() if isinstance(data, str) else data)
             source.flush()
-            prepare(source.fileno(), target.fileno(), Request(ending, False, Options(**options), True, False))
+            prepare(source.fileno(), target.fileno(), Request(ending, False, Options(**options), True))
             self.tables = read_tables(target.fileno())
             self.table = found = self.tables[table]
             target.seek(found.start)
@@ -57,7 +57,7 @@ SAVED = {
     "details": ("Exported:,2026-01-31\nBy:,Pat\n" + CLEAN, "left out rows 1-2 (above the table)"),
     "comment": ("# one, two, three, four\n" + CLEAN, "left out row 1"),
     "margins": (",,,,\n,,,,\n" + "".join(f",{line},\n" for line in CLEAN.splitlines()), "header in row 3"),
-    "gaps": (CLEAN.replace("Süd", "\n,,\n  \nSüd"), "3 rows read (2-7)"),
+    "gaps": (CLEAN.replace("Süd", "\n,,\n  \nSüd"), "3 rows read (2-7); nothing in rows 3-5"),
     "units": (HEADER + ",pcs,EUR\n" + BODY, "left out row 2 (units)"),
     "bracketed units": (HEADER + "(name),(pcs),[EUR]\n" + BODY, "left out row 2 (units)"),
     "groups": (",Sold,\n" + CLEAN, "header in row 2"),

@@ -22,12 +22,13 @@ def totals(count=10001, ids=10001, day="2026-01-02", seen="2026-01-02 03:04:05",
 CASES = {
     "regular": ('1,2026-01-02,,North,1,true,"a key to it, and\nmore"', totals(), IN_PLACE),
     "padded": ("1 ,2026-01-02,, North ,1.0,true,é", totals(), IN_PLACE),
-    "more places": ("1,2026-01-02,,North,0.005,true,", totals(amount=1000.005), "10001 rows read"),
-    "fraction": ("1.5,2026-01-02,,North,1,true,", totals(ids=10001.5), "10001 rows read"),
+    "more places": ("1,2026-01-02,,North,0.005,true,", totals(amount=1000.005), IN_PLACE),
+    "fraction": ("1.5,2026-01-02,,North,1,true,", totals(ids=10001.5), IN_PLACE),
     "stray": ("1,2026-01-02,,North,oops,true,", totals(amount=1000), "no number (row 5002, like 'oops')"),
-    "grouped": ('1,2026-01-02,,North,"1,000.5",true,', totals(amount=2000.5), "10001 rows read"),
+    "grouped": ('1,2026-01-02,,North,"1,000.5",true,', totals(amount=2000.5), IN_PLACE),
     "other date": ("1,13/01/2026,,North,1,true,", totals(day="2026-01-13"), "10001 rows read"),
     "offset": ("1,,2026-01-02T03:04:05-01:00,North,1,true,", totals(seen="2026-01-02 04:04:05"), "UTC"),
+    "after a gap": ("\n1,2026-01-02,,North,oops,true,", totals(amount=1000), "(row 5003, like 'oops')"),
     "short": ("1,2026-01-02,,North,1,true", totals(), "start at row 5002"),
     "long": ("1,2026-01-02,,North,1,true,a,b", totals(), "more cells than the header names in row 5002"),
     "empty": (",,,,,,", totals(10000, 10000, amount=1000), "10000 rows read"),
@@ -69,3 +70,8 @@ def test_a_file_in_place_can_be_described_joined_and_numbered(server, owner):
     sql = "SELECT count(*) FROM data JOIN b USING (id) WHERE id = (SELECT max(id) FROM data)"
     assert rows(owner, "a.csv", sql, other_paths=["b.parquet"]) == ["1"]
     assert rows(owner, "a.csv", "SELECT _row FROM data WHERE id = 2") == ["5002"]
+
+
+def test_a_late_code_makes_its_column_text(server, owner):
+    write_tree(server.root, {"a.csv": around("007,,,North,1,true,")})
+    assert rows(owner, "a.csv", "SELECT min(id) FROM data") == ["007"]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from readroom.errors import Refusal, TooLarge
 from readroom.formats.tables import results, statement
 from readroom.formats.tables.connection import QUERY_MEMORY, connect, path_of
-from readroom.formats.tables.model import FILE, HIDDEN, ROW, Table, literal, quoted, unused_name
+from readroom.formats.tables.model import FILE, HIDDEN, IRREGULAR, ROW, Table, literal, quoted, unused_name
 from readroom.formats.tables.preparing import IN_PLACE_BYTES
 from readroom.formats.tables.results import Rows
 from readroom.formats.tables.statement import Uses
@@ -59,7 +59,7 @@ class Answer(NamedTuple):
     rows: Rows | None = None
     described: Sequence[Described] = ()
     error: str = ""
-    is_irregular: bool = False  # A file that was read in place has to be prepared after all.
+    is_irregular: bool = False  # A file that was read in place needs a closer look.
 
 
 class _Loader:
@@ -182,7 +182,7 @@ def answer(*given: object) -> Answer:
                 f"The query needs more than {size_text(QUERY_MEMORY)} of memory. Filter, group or join on a key."
             ) from None
         except duckdb.Error as error:
-            if originals and re.search(r"CSV|an irregular value|/dev/fd", str(error)):
+            if originals and re.search(f"CSV|{IRREGULAR}|/dev/fd", str(error)):
                 return Answer(is_irregular=True)
             return Answer(uses, error=_cause(str(error)))
 

@@ -1,7 +1,7 @@
 """A large, regular CSV file is queried where it lies, since copying it would take many times as long as the query.
 
 Its two ends give the columns. One scan shows that it has no secret and no row to leave out. Each value that a query
-uses is checked as it is read, and one that does not fit stops the query, so that the file can be prepared in full.
+uses is checked as it is read, and one that does not fit stops the query, so that all such values can be sought.
 """
 
 import os
@@ -13,6 +13,7 @@ from typing import Any
 from readroom.formats.tables import masking
 from readroom.formats.tables.columns import MISSING
 from readroom.formats.tables.delimited import Dialect, read_delimited, sniff
+from readroom.formats.tables.fields import Field, with_misfits
 from readroom.formats.tables.grid import BETWEEN
 from readroom.formats.tables.model import TEXT, Column, Options, Table, literal
 from readroom.formats.tables.shaping import shape
@@ -22,10 +23,9 @@ from readroom.policy.secret_rules import RULES
 from readroom.policy.secret_values import REACH, find_secrets
 from readroom.processes.pool import usable_cores
 
-IRREGULAR = "an irregular value"
 _END_BYTES = 16 * KB
 _CHUNK = 1 * MB
-_SECRET, _SETTING, _ODD_ROW, _PADDED, _WIDE = range(5)
+_SECRET, _SETTING, _ODD_ROW, _GAP, _PADDED, _WIDE = range(6)
 
 
 def _compiled(patterns: list[tuple[int, bytes]]) -> Any:
@@ -45,7 +45,7 @@ def _signs(separator: str) -> Any:
     patterns += [(_SETTING, f"(?i){word}".encode()) for word in masking.SETTING_WORDS]
     patterns += [(_ODD_ROW, pattern) for pattern in (totals, rb'\n[ "%b]+\r?\n' % edge, rb'\x00|="')]
     patterns += [(_PADDED, rb'[\n"%b] | [\r\n"%b]' % (edge, edge))]
-    return _compiled(patterns)
+    return _compiled([*patterns, (_GAP, rb"\n\r?\n[^\r\n]")])
 
 
 class _Scan:
@@ -86,31 +86,14 @@ class _Scan:
         return masking.names_any_secret(cells, self._of_settings)
 
 
-def _expression(field: str, column: Column, written: set[str], found: set[int]) -> str:
-    if _PADDED in found:
-        field = f"nullif(trim({field}), '')"
-    if column.type == TEXT:
-        return f"nfc_normalize({field})" if _WIDE in found else field
-    value = f"TRY_CAST({field} AS {column.type})"
-    # A cast alone would round 1.5 to an integer, drop the zeros of 007, and ignore a time zone.
-    if column.type == "BIGINT":
-        tests = [f"{value}::VARCHAR = {field}"]
-    elif column.type.startswith("DECIMAL"):
-        places = int(column.type[:-1].partition(",")[2])
-        tests = [f"{field} LIKE '%.{'_' * count}'" for count in range(places, 0, -1)]
-        tests.append(rf"regexp_full_match({field}, '-?\d+(\.\d{{0,{places}}}0*)?')")
-    elif column.type == "TIMESTAMP":
-        tests = [rf"regexp_full_match({field}, '\d{{4}}-\d\d-\d\d([T ][\d:.]+Z?)?')"]
-    else:
-        tests = [f"{field} LIKE '____-__-__'" if column.type == "DATE" else f"{field} IS NOT NULL"]
-    missing = " OR ".join(
-        [f"{field} IS NULL", *(f"{field} = {literal(cell)}" for cell in filter(MISSING.fullmatch, written))]
-    )
-    stop = f"error('{IRREGULAR}')"
-    return f"CASE WHEN {' OR '.join(tests)} THEN coalesce({value}, {stop}) WHEN {missing} THEN NULL ELSE {stop} END"
+def _field(index: int, column: Column, written: set[str], signs: set[int]) -> Field:
+    text = f"nullif(trim(c{index}), '')" if _PADDED in signs else f"c{index}"
+    if column.type == TEXT and _WIDE in signs:
+        text = f"nfc_normalize({text})"
+    return Field(text, column.type, sorted(filter(MISSING.fullmatch, written)))
 
 
-def read_in_place(source: int, options: Options, masks: bool) -> Table | None:
+def read_in_place(source: int, options: Options, masks: bool, seeks_misfits: bool) -> Table | None:
     """None if the file has to be prepared."""
     size = os.fstat(source).st_size
     head = os.pread(source, _END_BYTES, 0).removeprefix(b"\xef\xbb\xbf").rpartition(b"\n")[0]
@@ -137,19 +120,26 @@ def read_in_place(source: int, options: Options, masks: bool) -> Table | None:
     found = _Scan(source, dialect.separator, header, grid.names, masks).signs()
     if _ODD_ROW in found:
         return None
+    fields = [_field(index, column, written[index], found) for index, column in enumerate(table.columns)]
     columns = [
         column._replace(
-            expression=_expression(f"c{index}", column, written[index], found),
+            expression=fields[index].expression(),
             remarks=[re.sub(r"^\d+ values? ", "values ", remark) for remark in column.remarks],
         )
         for index, column in enumerate(table.columns)
     ]
-    fields = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(columns)))
+    types = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(columns)))
     reading = f", auto_detect=false, header=true, delim={literal(dialect.separator)}, quote='\"', escape='\"'"
-    return table._replace(
+    table = table._replace(
         columns=columns,
         rows=None,
         extent="header in row 1, every row below it read",
         reader="read_csv",
-        reader_options=f"{reading}, columns={{{fields}}}",
+        reader_options=f"{reading}, columns={{{types}}}",
     )
+    if not seeks_misfits:
+        return table
+    # DuckDB does not count empty lines as rows, and a misfit under a name like `token` may be a secret.
+    if _GAP in found or (masks and any(map(masking.names_secret, grid.names))):
+        return None
+    return with_misfits(source, table, fields, grid, options.date_order)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from readroom.errors import Refusal
 from readroom.formats.tables.columns import MISSING, is_typed
@@ -14,6 +14,7 @@ from readroom.formats.tables.totals import TOTAL
 
 _HEAD_ROWS = 60
 _FOOT_ROWS = 20
+_MOST_GAPS = 100
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _UNIT = re.compile(r"[(\[].{0,20}[)\]]")
 _LONGEST_UNIT = 12
@@ -52,9 +53,19 @@ def lay_out(grid: Grid, rows: Iterable[Row], header_row: int | None) -> Grid:
     grid.is_laid_out = True
     grid.extent = f"header in row {head[start][0]}" if has_header else "no header (header_row names one)"
     grid.remarks += [f"left out {rows_text(numbers)} ({why})" for why, numbers in left_out.items() if numbers]
+    if gaps := _gaps(grid.numbers, left_out):
+        grid.remarks.append(f"nothing in {rows_text(gaps)}: if another table starts there, filter by _row")
     if long:
         grid.remarks.append(f"more cells than the header names in {rows_text(long)}, which may be shifted")
     return grid
+
+
+def _gaps(numbers: Sequence[int], left_out: dict[str, list[int]]) -> set[int]:
+    """Empty rows among the table's. Many are only its spacing."""
+    if not numbers or not 0 < numbers[-1] - numbers[0] + 1 - len(numbers) <= _MOST_GAPS:
+        return set()
+    gaps = (range(above + 1, below) for above, below in pairwise(numbers) if below > above + 1)
+    return set(chain.from_iterable(gaps)).difference(*left_out.values())
 
 
 def _trimmed(cells: Sequence[str]) -> list[str]:

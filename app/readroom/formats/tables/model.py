@@ -9,6 +9,7 @@ from readroom.units import clipped
 
 TEXT = "VARCHAR"
 ROW, HIDDEN, FILE = "_row", "_hidden", "filename"
+IRREGULAR = "an irregular value"  # The error that stops a query on a file that is read in place.
 _LENGTH_BYTES = 8
 _NAMED_RANGES = 5
 

@@ -1,6 +1,7 @@
 """The conversion of a file into typed, masked tables. The serving process imports this, but none of the readers."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 from readroom import limits
@@ -21,12 +22,20 @@ class Log:
     data: bytes = field(default=b"", repr=False)
 
 
+class Effort(IntEnum):
+    """A query asks for more only if less proves too little. Any may end in a full copy."""
+
+    IN_PLACE = 1  # The original file is read, if that is safe and right.
+    WITH_MISFITS = 2  # The same, once every value that does not fit its column has been found.
+    COPY = 3
+
+
 class Request(NamedTuple):
     ending: str
     is_workbook: bool
     options: Options
     masks: bool
-    in_place: bool  # Whether a query may read the original file, if that is safe and right.
+    effort: Effort = Effort.COPY
     log: Log = Log()
 
 

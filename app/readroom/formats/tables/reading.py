@@ -7,7 +7,7 @@ from readroom.errors import TooLarge, Unreadable
 from readroom.formats.tables import delimited, in_place, parquet, records, sheets, sqlite
 from readroom.formats.tables.grid import Grid
 from readroom.formats.tables.model import Table
-from readroom.formats.tables.preparing import IN_PLACE_BYTES, PREPARED_BYTES, SQLITE_SIGNATURE, Request
+from readroom.formats.tables.preparing import IN_PLACE_BYTES, PREPARED_BYTES, SQLITE_SIGNATURE, Effort, Request
 from readroom.formats.tables.shaping import shape, write_rows
 from readroom.formats.text.blocks import Binary, Layout, Text
 from readroom.units import size_text
@@ -21,7 +21,7 @@ def read(source: int, target: int, request: Request) -> tuple[list[Table], list[
     left_out: list[str] = []
     found: list[Table | Grid] = []
     if head.startswith(b"PAR1"):
-        found.append(parquet.read_parquet(source, request.masks, request.in_place))
+        found.append(parquet.read_parquet(source, request.masks, request.effort < Effort.COPY))
     elif head == SQLITE_SIGNATURE:
         _check_size(size, PREPARED_BYTES)
         grids, left_out = sqlite.read_database(os.pread(source, size, 0), request.log.data)
@@ -72,8 +72,12 @@ def _text(source: int, size: int, request: Request) -> Text:
 def _read_text(source: int, size: int, request: Request) -> list[Table] | list[Grid]:
     text, options = _text(source, size, request), request.options
     is_json = records.is_json(request.ending, text.block(text.start)[0])
-    may_stay = request.in_place and size > IN_PLACE_BYTES and not is_json and text.layout.encoding.codec == "utf-8"
-    if may_stay and (table := in_place.read_in_place(source, options, request.masks)):
+    may_stay = (
+        request.effort < Effort.COPY and size > IN_PLACE_BYTES and not is_json and text.layout.encoding.codec == "utf-8"
+    )
+    if may_stay and (
+        table := in_place.read_in_place(source, options, request.masks, request.effort is Effort.WITH_MISFITS)
+    ):
         return [table]
     _check_size(size, PREPARED_BYTES)
     data = text.whole()

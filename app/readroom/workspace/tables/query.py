@@ -13,6 +13,7 @@ from readroom.formats.tables import engine
 from readroom.formats.tables.connection import QUERY_MEMORY
 from readroom.formats.tables.engine import Answer, Part, Relation
 from readroom.formats.tables.model import Options, unused_name
+from readroom.formats.tables.preparing import Effort
 from readroom.processes.pool import Pool
 from readroom.workspace.context import Workspace
 from readroom.workspace.read.raw import contents_of
@@ -68,18 +69,19 @@ _children = cache(_Children)
 
 def query(workspace: Workspace, path: str, sql: str, other_paths: Sequence[str], options: Options) -> Outcome:
     _children().warm()
-    outcome = _attempt(workspace, [path, *other_paths], sql, options, in_place=True)
-    if outcome.answer.is_irregular:
-        outcome = _attempt(workspace, [path, *other_paths], sql, options, in_place=False)
+    for effort in Effort:
+        outcome = _attempt(workspace, [path, *other_paths], sql, options, effort)
+        if not outcome.answer.is_irregular:
+            break
     return outcome
 
 
-def _attempt(workspace: Workspace, given: list[str], sql: str, options: Options, in_place: bool) -> Outcome:
+def _attempt(workspace: Workspace, given: list[str], sql: str, options: Options, effort: Effort) -> Outcome:
     contents = contents_of(workspace)
     relations: list[Relation] = []
     skipped: list[tuple[str, str]] = []
     taken = {MAIN}
-    with Sources(contents, workspace.shared.converter, in_place) as sources:
+    with Sources(contents, workspace.shared.converter, effort) as sources:
         for index, path in enumerate(given):
             own = options._replace(header_row=None) if index else options
             if is_glob := paths.is_glob(contents, path):

@@ -10,7 +10,7 @@ from readroom.formats import registry
 from readroom.formats.tables import preparing
 from readroom.formats.tables.engine import Part
 from readroom.formats.tables.model import Options, read_tables
-from readroom.formats.tables.preparing import Log, Request
+from readroom.formats.tables.preparing import Effort, Log, Request
 from readroom.names import shown, suffix
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
@@ -27,9 +27,9 @@ _WAL_MODE = b"\2"
 
 
 class Sources(contextlib.ExitStack):
-    def __init__(self, contents: Contents, converter: Converter, in_place: bool) -> None:
+    def __init__(self, contents: Contents, converter: Converter, effort: Effort) -> None:
         super().__init__()
-        self._contents, self._converter, self._in_place = contents, converter, in_place
+        self._contents, self._converter, self._effort = contents, converter, effort
         self._originals: list[tuple[int, str, str]] = []  # Descriptor, stamp and label.
         self._size = 0
         self.left_out: dict[str, list[str]] = {}  # By path.
@@ -78,7 +78,7 @@ class Sources(contextlib.ExitStack):
         if source.magic == preparing.SQLITE_SIGNATURE and source.read(18, 1) == _WAL_MODE:
             source.identity()  # Taken first, so that a checkpoint after the log is read shows as a change.
             log = self._log(file, left_out)
-        return Request(suffix(source.name), is_workbook, options, self._contents.masks(file.path), False, log)
+        return Request(suffix(source.name), is_workbook, options, self._contents.masks(file.path), log=log)
 
     def _log(self, database: OpenFile, left_out: list[str]) -> Log:
         try:
@@ -93,14 +93,18 @@ class Sources(contextlib.ExitStack):
             return Log()
 
     def _prepare(self, source: OpenFile, request: Request) -> Converted:
-        in_full = Conversion(preparing.prepare, (request,), (preparing.VERSION, registry.WORKBOOK.version))
-        is_worth_it = source.size > preparing.IN_PLACE_BYTES or source.magic.startswith(b"PAR1")
-        if not (self._in_place and is_worth_it and len(self._originals) < _MOST_ORIGINALS) or request.is_workbook:
-            return self._converter.run(source, in_full)
-        with contextlib.suppress(Unreadable, TooLarge):
-            if converted := self._converter.cached(source, in_full):  # An earlier query found it irregular.
-                return converted
-        return self._converter.run(source, in_full._replace(arguments=(request._replace(in_place=True),)))
+        def conversion(effort: Effort) -> Conversion:
+            version = preparing.VERSION, registry.WORKBOOK.version
+            return Conversion(preparing.prepare, (request._replace(effort=effort),), version)
+
+        is_large_text = source.size > preparing.IN_PLACE_BYTES and source.magic != preparing.SQLITE_SIGNATURE
+        may_stay = (is_large_text or source.magic.startswith(b"PAR1")) and not request.is_workbook
+        effort = self._effort if may_stay and len(self._originals) < _MOST_ORIGINALS else Effort.COPY
+        for more in reversed(Effort):  # An earlier query may have needed more.
+            with contextlib.suppress(Unreadable, TooLarge):
+                if more > effort and (converted := self._converter.cached(source, conversion(more))):
+                    return converted
+        return self._converter.run(source, conversion(effort))
 
     def _gather(self, prepared: int) -> int:
         """Copies its rows to the one file that the child is handed, and returns where they start."""
