@@ -4,6 +4,12 @@ FROM ${BASE_IMAGE}
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 WORKDIR /usr/src/readroom
 
+# Tesseract reads scans, in each language that is installed.
+ARG OCR_LANGUAGES="eng chi-sim"
+RUN apt-get update -qq \
+    && apt-get install -y -qq --no-install-recommends tesseract-ocr $(printf 'tesseract-ocr-%s ' $OCR_LANGUAGES) \
+    && rm -rf /var/lib/apt/lists/*
+
 # The dependencies have a layer of their own, so that a change to the source rebuilds in seconds.
 COPY pyproject.toml constraints.txt ./
 RUN python -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \

@@ -5,17 +5,19 @@ ARGS =
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST = $(BIN)/python $(MEASURE) -m pytest --numprocesses auto
 NODE_PACKAGES := tests/node/node_modules/.installed
 # Without npm, the tests that need its packages skip and say so.
 OPTIONAL_NODE_PACKAGES := $(if $(shell command -v npm),$(NODE_PACKAGES))
 
-.PHONY: help install serve test coverage lint bench docs
+.PHONY: help install serve test test-all coverage lint bench docs
 
 help:
 	@echo 'make serve     serve DIR (.), with the options in ARGS'
 	@echo 'make install   only install .venv/bin/readroom'
-	@echo 'make test      run the tests, with the pytest arguments in ARGS'
-	@echo 'make coverage  run the tests and report branch coverage'
+	@echo 'make test      run the quick tests, with the pytest arguments in ARGS'
+	@echo 'make test-all  run the slow ones too: kills, soaks, stalls and other programs'
+	@echo 'make coverage  run both and report branch coverage'
 	@echo 'make lint      check style, types and layers'
 	@echo 'make bench     run the benchmarks (needs Node.js and ripgrep)'
 	@echo 'make docs      rewrite the tool reference'
@@ -26,11 +28,15 @@ serve: .venv/.runtime
 	@exec $(BIN)/readroom serve "$(DIR)" $(ARGS)
 
 test: .venv/.dev $(OPTIONAL_NODE_PACKAGES)
-	$(BIN)/python $(MEASURE) -m pytest --numprocesses auto $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-all: .venv/.dev $(OPTIONAL_NODE_PACKAGES)
+	$(PYTEST) $(ARGS)
 
 coverage: .venv/.dev
 	$(BIN)/coverage erase
 	$(MAKE) test MEASURE='-m coverage run'
+	$(MAKE) test-all MEASURE='-m coverage run' ARGS='-m slow'
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 
@@ -40,7 +46,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev $(NODE_PACKAGES)
+bench: .venv/.dev .venv/markitdown/.installed $(NODE_PACKAGES)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 docs: .venv/.dev
@@ -57,6 +63,11 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev,postgres]'
 	@touch $@ .venv/.runtime
+
+.venv/markitdown/.installed: | $(BIN)/pip
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check 'markitdown[docx,xlsx,xls,pptx,pdf]==0.1.10'
+	@touch $@
 
 $(NODE_PACKAGES): tests/node/package.json
 	cd tests/node && npm install --no-package-lock --no-audit --no-fund --loglevel error
