@@ -16,6 +16,7 @@ _WINDOW = 8
 # RM3's usual parameters.
 _FEEDBACK_PASSAGES = _FEEDBACK_TERMS = 10
 _TOO_COMMON = 0.1  # Of all passages.
+_KEYWORDS = 5  # A query of so few terms names a thing, and is left as it is. A longer one describes a topic.
 
 
 class _Analyzed:
@@ -77,7 +78,7 @@ def ranked(
     ]
     # Other words for the topic help as far as the query's own fail. Beyond that they only lead away from it.
     lacking = min((passage.share_lacking(rarities) for passage in passages.values()), default=0)
-    if lacking and len(scored) > _FEEDBACK_PASSAGES:
+    if lacking and len(rarities) > _KEYWORDS and len(scored) > _FEEDBACK_PASSAGES:
         related = _related_terms(varied(scored, _FEEDBACK_PASSAGES), passages, count_terms)
         weight = lacking * len(rarities)
         scored = [each._replace(score=each.score + weight * passages[each.record].score(related)) for each in scored]

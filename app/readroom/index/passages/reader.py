@@ -94,29 +94,29 @@ class Part:
     def without(self, files: Iterable[str]) -> "Part":
         return Part(self._snapshot, self._groups, [*self._changed, *files])
 
+    @_reading()
     def has_texts(self) -> bool:
-        return self._count(Query.all_query()) > 0
+        return bool(self._searcher.search(Query.boolean_query(self._limits), 1, False).hits)
 
     def files(self) -> set[str]:
         terms = self._snapshot.terms(schema.SOURCE, Query.boolean_query(self._limits))
         return {Source.parse(term).file for term in terms}
 
     @_reading()
-    def _count(self, query: Query) -> int:
-        found: Any = self._searcher.search(Query.boolean_query([(Occur.Must, query), *self._limits]), 1)
-        return int(found.count)
-
     def counts(self, terms: list[str]) -> Counts:
-        holding = Counter({term: self._count(_term(schema.LEVEL_FIELDS[0], term)) for term in terms})
-        return Counts(self._count(_term(schema.KIND, schema.PASSAGE)), holding)
+        """In one query, since the groups may be thousands. A term holds no quotation mark."""
+        filters = [f"{schema.KIND}:{schema.PASSAGE}", *(f'{schema.LEVEL_FIELDS[0]}:"{term}"' for term in terms)]
+        wanted = {str(number): {"filter": text} for number, text in enumerate(filters)}
+        found = self._searcher.aggregate(Query.boolean_query(self._limits), wanted)
+        passages, *holding = (found[name]["doc_count"] for name in wanted)
+        return Counts(passages, Counter(dict(zip(terms, holding, strict=True))))
 
     def gaps(self) -> list[tuple[str, str]]:
         """What is missing, and from which path."""
         gaps = (term.partition("\0") for term in self._snapshot.terms(schema.GAP, Query.boolean_query(self._limits)))
         return [(gap, Source.parse(source).path) for gap, _, source in gaps]
 
-    @_reading()
-    def best(self, rarities: Rarities, count: int, crowded: Crowded) -> list[Candidate]:
+    def best(self, rarities: Rarities, count: int, crowded: Crowded) -> Iterator[Candidate]:
         scored = [
             (Occur.Should, Query.const_score_query(_term(field, term), score))
             for term, rarity in rarities.items()
@@ -127,5 +127,7 @@ class Part:
             clauses.append((Occur.MustNot, _any_of(schema.FILE, list(map(term_of, crowded.files)))))
         if crowded.profiles:
             clauses.append((Occur.MustNot, _any_of(schema.PROFILE, list(crowded.profiles))))
-        hits = self._searcher.search(Query.boolean_query(clauses), count, False, weight_by_field=schema.WEIGHT).hits
-        return [Candidate(score, schema.unpacked(self._searcher.doc(at)[schema.RECORD][0])) for score, at in hits]
+        with _reading():
+            found = self._searcher.search(Query.boolean_query(clauses), count, False, weight_by_field=schema.WEIGHT)
+            for score, address in found.hits:
+                yield Candidate(score, schema.unpacked(self._searcher.doc(address)[schema.RECORD][0]))

@@ -1,8 +1,10 @@
 """Choosing passages so that neither one file nor copies of one text crowd out the rest."""
 
+import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from readroom.index.passages.scoring import Candidate, Rarities
@@ -11,6 +13,7 @@ from readroom.index.passages.weights import Record
 _FROM_ONE_FILE = 4
 _COPIES = 2
 _ROUNDS = 4
+_DEPTH = 10  # Candidates that a round may go through, for each place on the shortlist.
 
 # What a score is multiplied by, for each better result that is from the same text, and for a near-copy of one.
 _SAME_TEXT, _NEAR_COPY = 0.75, 0.25
@@ -25,7 +28,7 @@ class Crowded(NamedTuple):
 
 
 class Collection(Protocol):
-    def best(self, rarities: Rarities, count: int, crowded: Crowded) -> list[Candidate]: ...
+    def best(self, rarities: Rarities, count: int, crowded: Crowded) -> Iterable[Candidate]: ...
 
 
 class Scored(NamedTuple):
@@ -40,19 +43,24 @@ def shortlist(collections: Sequence[Collection], rarities: Rarities, size: int) 
     seen: dict[Record, None] = {}
     files: Counter[str] = Counter()
     profiles: Counter[int] = Counter()
+    depth = size * _DEPTH
     for _ in range(_ROUNDS):
         crowded = Crowded(
             {file for file, count in files.items() if count == _FROM_ONE_FILE},
             {profile for profile, count in profiles.items() if count == _COPIES},
         )
-        found = [candidate for each in collections for candidate in each.best(rarities, 2 * size, crowded)]
-        for _, record in sorted(found, reverse=True)[: 2 * size]:
+        best_first = heapq.merge(*(each.best(rarities, depth, crowded) for each in collections), reverse=True)
+        met = 0
+        for _, record in islice(best_first, depth):
+            met += 1
             if record not in seen and files[record.source.file] < _FROM_ONE_FILE and profiles[record.profile] < _COPIES:
                 taken.append(record)
                 files[record.source.file] += 1
                 profiles[record.profile] += 1
             seen[record] = None
-        if len(taken) >= size or len(found) < 2 * size:
+            if len(taken) == size:
+                return taken
+        if met < depth:
             break
     return list(dict.fromkeys([*taken, *seen]))[:size]
 

@@ -1,9 +1,10 @@
 """From text to terms: folded, stemmed, with identifiers in their parts and unspaced scripts as characters and pairs."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from tantivy import TextAnalyzer
 
 _LONGEST_TERM = 64  # A SHA-256 in hex. Anything longer is encoded data.
-_REMEMBERED_WORDS = 400_000
+_REMEMBERED_WORDS = 300_000
 _REMEMBERED_BYTES = 48
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its particles cling to their words.
@@ -56,8 +57,10 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+@lru_cache(maxsize=_REMEMBERED_WORDS)
 def _term(word: str) -> str:
-    return _stem(word.lower() if word.isascii() else word.casefold().translate(_WITHOUT_STROKES))
+    """Interned, since terms are then counted without comparing their letters."""
+    return sys.intern(_stem(word.lower() if word.isascii() else word.casefold().translate(_WITHOUT_STROKES)))
 
 
 def terms_of_word(word: str) -> list[str]:
@@ -66,17 +69,16 @@ def terms_of_word(word: str) -> list[str]:
         return [word[start:end] for start in range(len(word)) for end in (start + 1, start + 2) if end <= len(word)]
     if len(word) > _LONGEST_TERM:
         return []
-    parts = [word] if _HASH.search(word) and "_" not in word else _PART.findall(word)
-    if len(parts) < 2:
-        return list(map(_term, parts))
-    return [*chain.from_iterable(_TERMS[part.encode()] for part in parts), _term("".join(parts))]
+    parts = [word] if "_" not in word and _HASH.search(word) else _PART.findall(word)
+    return list(map(_term, [*parts, "".join(parts)] if len(parts) > 1 else parts))
 
 
 class _Terms(dict[bytes, tuple[str, ...]]):
     """Most words have been met before, so that a text is analysed without running a line of Python for each."""
 
     def __missing__(self, word: bytes) -> tuple[str, ...]:
-        terms = tuple(chain.from_iterable(map(terms_of_word, words_in(word.decode(errors="replace")))))
+        text = word.decode(errors="replace")
+        terms = tuple(terms_of_word(text) if word.isascii() else chain(*map(terms_of_word, words_in(text))))
         if len(word) <= _REMEMBERED_BYTES:
             if len(self) >= _REMEMBERED_WORDS:
                 self.clear()

@@ -22,7 +22,7 @@ class Unindexed:
     def add(self, source: Source, content: Readable) -> None:
         data, gaps = ranked_text(content)
         self.gaps += [(gap, source.path) for gap in gaps]
-        for record, frequencies, weight in weighed_passages(source, content, data):
+        for record, frequencies, _, weight in weighed_passages(source, content, data):
             self._counts.passages += 1
             self._counts.holding.update(frequencies.keys())
             if levels := {term: bisect_right(LEVELS, frequencies[term]) for term in self._terms if term in frequencies}:

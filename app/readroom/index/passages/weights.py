@@ -6,7 +6,7 @@ passage alone, and a query weighs them by how rare each term is in what its call
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from readroom.index.passages.cutting import Readable, Span, cut
@@ -37,6 +37,7 @@ class Record(NamedTuple):
 class Weighed(NamedTuple):
     record: Record
     frequencies: Counter[str]
+    repeated: list[str]  # The terms with a frequency above 1.
     weight: float  # More for a short passage. No two are quite the same, so that no order depends on the index's.
 
 
@@ -49,19 +50,24 @@ def path_terms(path: str) -> list[str]:
 
 
 def weighed_passages(source: Source, content: Readable, data: bytes) -> Iterator[Weighed]:
-    of_path = path_terms(source.path)
+    of_path = [(term, 1) for term in path_terms(source.path)]
     path_checksum = zlib.crc32(source.path.encode(errors="replace"))
     for span, text, heading in cut(source.path, content, data):
         frequencies = Counter(terms_in(text))
-        record = Record(source, span, zlib.crc32(text), _profile(frequencies), heading.decode(errors="replace"))
+        repeated = [term for term, frequency in frequencies.items() if frequency > 1]
+        profile = _profile(repeated if len(repeated) >= _PROFILE_TERMS else frequencies)
+        record = Record(source, span, zlib.crc32(text), profile, heading.decode(errors="replace"))
         # What BM25 does for length to a term that occurs twice.
         weight = _SCALE / (2 + K1 * (1 - B + B * min(frequencies.total() / _USUAL_TERMS, _LONGEST)))
-        frequencies.update(of_path + list(set(terms_in(heading))) * HEADING_WEIGHT)
-        yield Weighed(record, frequencies, weight + zlib.crc32(b"%d %d %d" % span, path_checksum) * _TIE_BREAK)
+        weight += zlib.crc32(b"%d %d %d" % span, path_checksum) * _TIE_BREAK
+        for term, added in (*of_path, *((term, HEADING_WEIGHT) for term in set(terms_in(heading)))):
+            before = frequencies.get(term, 0)
+            frequencies[term] = before + added
+            if before <= 1 < before + added:
+                repeated.append(term)
+        yield Weighed(record, frequencies, repeated, weight)
 
 
-def _profile(frequencies: Counter[str]) -> int:
-    """A checksum of the words that are repeated, which a small edit seldom changes."""
-    repeated = [term for term, frequency in frequencies.items() if frequency > 1]
-    words = filter(str.isalpha, repeated if len(repeated) >= _PROFILE_TERMS else frequencies)
-    return zlib.crc32(" ".join(words).encode())
+def _profile(terms: Iterable[str]) -> int:
+    """A checksum of the words that are repeated is one that a small edit seldom changes."""
+    return zlib.crc32(" ".join(filter(str.isalpha, terms)).encode())

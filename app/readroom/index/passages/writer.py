@@ -55,11 +55,10 @@ def _document(source: Source, groups: list[str]) -> Document:
 
 
 def _with_passage(document: Document, passage: Weighed) -> Document:
-    record, frequencies, weight = passage
-    terms = list(frequencies)
-    for level, field in zip(LEVELS, schema.LEVEL_FIELDS, strict=True):
-        if level > 1:
-            terms = [term for term in terms if frequencies[term] >= level]
+    record, frequencies, terms, weight = passage
+    document.add_text(schema.LEVEL_FIELDS[0], " ".join(frequencies))
+    for level, field in zip(LEVELS[1:], schema.LEVEL_FIELDS[1:], strict=True):
+        terms = [term for term in terms if frequencies[term] >= level]
         document.add_text(field, " ".join(terms))
     document.add_text(schema.KIND, schema.PASSAGE)
     document.add_unsigned(schema.PROFILE, record.profile)
