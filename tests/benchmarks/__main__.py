@@ -11,7 +11,19 @@ from pathlib import Path
 import readroom
 from tests.benchmarks import report
 
-PARTS = ("reads", "trees", "logs", "tools", "history", "transports")
+PARTS = (
+    "reads",
+    "trees",
+    "index",
+    "passages",
+    "logs",
+    "documents",
+    "tables",
+    "tools",
+    "changes",
+    "history",
+    "transports",
+)
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"No part is named {unknown.pop()}. The parts are: {' '.join(PARTS)}.")

@@ -4,7 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from readroom.formats.documents.workbook.changes import CellChange, SheetChange
+from readroom.formats.documents.sheet_changes import CellChange, SheetChange
 from tests.support.documents import saved_by_libreoffice
 from tests.support.workbooks import spelled, written
 

@@ -7,6 +7,7 @@ import random
 import sysconfig
 from pathlib import Path
 
+from readroom.policy.secret_values import find_secrets
 from tests.support.documents import pdf
 from tests.support.node import PACKAGES
 
@@ -33,7 +34,9 @@ def texts(size, count):
         if path.suffix == ".py"
         for start in range(0, length - size, size)
     )
-    return list(itertools.islice(itertools.cycle(stretches), count))
+    # One with a secret would be masked, and could not be compared with the baseline's reply.
+    plain = (text for text in stretches if not find_secrets(text.encode()))
+    return list(itertools.islice(itertools.cycle(plain), count))
 
 
 def source_tree(root, files, size):

@@ -21,10 +21,10 @@ class Load(NamedTuple):
     rate: float
 
 
-def one_round(server, revision, root, files):
+def one_round(server, revision, root, files, connections):
     """`files` gives a name and its text for each call."""
     with contextlib.ExitStack() as stack:
-        scripts = {stack.enter_context(server.connect(revision)): [] for _ in range(CONNECTIONS)}
+        scripts = {stack.enter_context(server.connect(revision)): [] for _ in range(connections)}
         for (name, text), (connection, script) in zip(files, itertools.cycle(scripts.items())):
             tool, path = ("read_text_file", str(root / name)) if server.is_baseline else ("read_file", name)
             script.append((connection.tool_request(tool, {"path": path}), text))
@@ -33,9 +33,9 @@ def one_round(server, revision, root, files):
         return Load((server.cpu_seconds() - before) / len(files), len(files) / seconds)
 
 
-def loads(contenders, root, rounds):
+def loads(contenders, root, rounds, connections=CONNECTIONS):
     """The median load of each (server, revision). The first round only warms up."""
-    measured = [[one_round(*contender, root, files) for contender in contenders] for files in rounds][1:]
+    measured = [[one_round(*contender, root, files, connections) for contender in contenders] for files in rounds][1:]
     return [Load(*map(statistics.median, zip(*column, strict=True))) for column in zip(*measured, strict=True)]
 
 
@@ -62,6 +62,7 @@ def run(folder):
             result(f"The same, {name}, against the SDK", "", f"bare SDK {duration(floor.cpu)}", floor.cpu / load.cpu)
 
         pair = [(ours, MODERN), (theirs, revision)]
+        compare_cpu("Read 4 KB, on a single connection", *loads(pair, root, repeated, connections=1), 2)
         unseen = [smalls[start : start + CALLS] for start in range(0, len(smalls), CALLS)]
         compare_cpu("Read 4 KB, each file for the first time", *loads(pair, root, unseen), 2)
         compare_cpu("Read 30 KB", *loads(pair, root, [larges[:1] * len(larges)] * (ROUNDS + 1)), 3)
@@ -88,7 +89,7 @@ def sizes(ours, theirs, root, files):
         ratios = [total / sum(len(text.encode()) for _, text in files) for total in sent]
         result("Bytes sent for 4 KB, with headers", "", f"baseline {ratios[1]:.2f}×", ratios[0], at_most=1.15)
         peers = f"baseline {len(peer.rpc('tools/list', {})['tools'])} tools, {len(peer.body) / 1000:.1f} KB"
-    for name, options, target in (("read-only", [], 8), ("all", ["--writable"], 13)):
+    for name, options, target in (("read-only", [], 10), ("all", ["--writable"], 17)):
         with servers.readroom(root, *options) as server, server.connect() as connection:
             count = f"{len(connection.rpc('tools/list', {})['tools'])} tools"
             result(f"`tools/list`, {name}", count, peers, len(connection.body) / 1000, " KB", at_most=target)

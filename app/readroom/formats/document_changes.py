@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from readroom.formats.documents.workbook.changes import Changed, SheetChange
+from readroom.formats.documents.sheet_changes import Changed, SheetChange
 from readroom.formats.registry import Format
 from readroom.formats.text import diffs
 from readroom.formats.text.blocks import Text

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from readroom import limits
 from readroom.errors import Refusal
-from readroom.formats.documents.workbook.changes import CellChange, Changed, SheetChange
+from readroom.formats.documents.sheet_changes import CellChange, Changed, SheetChange
 from readroom.formats.text.edits import Edit
 from readroom.formats.text.patches import FilePatch
 from readroom.formats.text.rewriting import Edits, Job, Rewritten

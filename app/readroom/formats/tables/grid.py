@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import compress, islice, zip_longest
 
 from readroom.errors import TooLarge
-from readroom.formats.documents.workbook.number_formats import plain_number
+from readroom.formats.documents.number_formats import plain_number
 
 MOST_COLUMNS = 2000
 BETWEEN = "\0"  # Parts the cells of a column.

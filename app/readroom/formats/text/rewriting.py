@@ -13,7 +13,7 @@ from readroom import limits
 from readroom.errors import Conflict, Refusal, Unreadable, explain
 from readroom.formats import registry
 from readroom.formats.code.validity import newly_broken_at
-from readroom.formats.documents.workbook.changes import Changed
+from readroom.formats.documents.sheet_changes import Changed
 from readroom.formats.registry import NOTEBOOK, WORKBOOK, Format
 from readroom.formats.text import diffs, edits
 from readroom.formats.text.blocks import Binary, Text

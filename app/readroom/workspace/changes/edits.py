@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from readroom import limits
 from readroom.errors import Refusal, TooLarge
 from readroom.formats import document_changes, registry
-from readroom.formats.documents.workbook.changes import SheetChange
+from readroom.formats.documents.sheet_changes import SheetChange
 from readroom.formats.text.rewriting import Job, Replacement, Rewritten
 from readroom.units import size_text
 from readroom.workspace.changes.outcomes import Outcome

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from readroom.errors import Refusal
+from readroom.formats.documents.sheet_changes import CellChange as Set
+from readroom.formats.documents.sheet_changes import SheetChange
 from readroom.formats.documents.workbook import convert
-from readroom.formats.documents.workbook.changes import CellChange as Set
-from readroom.formats.documents.workbook.changes import SheetChange
 from readroom.formats.documents.workbook.editing import change
 from readroom.formats.documents.workbook.writing import from_csv
 from tests.support import workbooks

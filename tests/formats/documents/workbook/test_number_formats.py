@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readroom.formats.documents.workbook.number_formats import NumberFormat, format_code
+from readroom.formats.documents.number_formats import NumberFormat, format_code
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 

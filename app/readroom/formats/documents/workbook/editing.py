@@ -6,7 +6,7 @@ from readroom.errors import Refusal
 from readroom.formats.documents.document import damaged
 from readroom.formats.documents.package import ZIP_SIGNATURE, Package, is_encrypted
 from readroom.formats.documents.repacking import repacked
-from readroom.formats.documents.workbook.changes import CellChange, Changed, SheetChange
+from readroom.formats.documents.sheet_changes import CellChange, Changed, SheetChange
 from readroom.formats.documents.workbook.editor.appending import append_rows
 from readroom.formats.documents.workbook.editor.book import Book
 from readroom.formats.documents.workbook.editor.cell_writer import CellWriter
