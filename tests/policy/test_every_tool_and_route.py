@@ -22,6 +22,7 @@ def tool_cases(folder, file, change):
         "list_files": {"path": folder},
         "get_file_info": {"path": file},
         "search_text": {"pattern": "e", "path": folder},
+        "find_passages": {"query": "guide pay md", "path": folder},
         "query_table": {"path": folder + "/*", "other_paths": [file]},
         "get_outline": {"path": folder},
         "get_link": {"path": file, "direction": "upload"},

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from readroom.tools import edit, history, outline, query, read, read_multiple, search, write
+from readroom.tools import edit, history, outline, passages, query, read, read_multiple, search, write
 from readroom.tools.definition import Tool
 from readroom.tools.list import list_files
 
@@ -13,6 +13,7 @@ _ORDERED: list[Tool[Any]] = [
     list_files,
     read.get_file_info,
     search.search_text,
+    passages.find_passages,
     query.query_table,
     outline.get_outline,
     read.get_link,
@@ -32,7 +33,7 @@ TOOLS = {tool.name: tool for tool in _ORDERED}
 
 INSTRUCTIONS = """\
 readroom serves one shared folder, the workspace. Paths are relative to its top. Start with list_files for the layout.
-To find something: search_text, then read_file for just that part.
+To find something: search_text for exact text, find_passages for a topic or question. Then read_file just that part.
 Totals, rankings and joins over spreadsheets, CSV, JSON, Parquet or SQLite: query_table. Never add up rows yourself.
 Logs: search_text with count (by a regex group) or last. read_file with tail, then its follow, gives what is new.
 Documents: read_file with pages, or sheet and cells. Code: get_outline, then read_file with symbol.

@@ -28,8 +28,8 @@ class FindPassages(Arguments):
 @tool(
     FindPassages,
     Queue.WALK,
-    "Find the passages of documents and code that best fit a topic, when you do not know the exact words. "
-    "Gives path:FIRST-LAST lines and an excerpt, best first.",
+    "Search documents and code by topic, when you do not know the exact words. "
+    "Gives passages, best first: path:FIRST-LAST lines and an excerpt.",
 )
 def find_passages(call: Call, given: FindPassages) -> Reply:
     query = PassageQuery(given.query, given.path, given.glob, given.limit, given.include_ignored)

@@ -74,7 +74,12 @@ def ranked_text(content: Readable) -> tuple[bytes, list[str]]:
         gaps.append(LONG_TEXT)
     if content.summary.scanned_pages:
         gaps.append(UNREAD_SCAN)
-    return b"".join(blocks).replace(text.newline, b"\n"), gaps
+    data = b"".join(blocks).replace(text.newline, b"\n")
+    if content.converted_from and content.converted_from.has_members:
+        # Which attachments a message names depends on who reads it. Each is a text of its own anyway.
+        before, separator, last = data.rpartition(b"\n\n")
+        data = before + separator if last.startswith(b"Attachment: ") else data
+    return data, gaps
 
 
 def text_at(text: Text, span: Span) -> bytes:

@@ -1,5 +1,6 @@
 """The serving process's side of a ranked search. Tantivy is loaded only in the child."""
 
+from readroom.telemetry.calls import note_read
 from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.passages.query import IndexState, PassageQuery, Ranking
@@ -7,7 +8,10 @@ from readroom.workspace.passages.query import IndexState, PassageQuery, Ranking
 
 def find(workspace: Workspace, query: PassageQuery) -> Ranking:
     arguments = (workspace.contents, query, None, workspace.shared.settings.search_time)
-    return workspace.shared.walkers.call(_in_child, *arguments, seconds=workspace.walk_seconds)
+    ranking = workspace.shared.walkers.call(_in_child, *arguments, seconds=workspace.walk_seconds)
+    for path in dict.fromkeys(passage.path for passage in ranking.passages):
+        note_read(path)
+    return ranking
 
 
 def _in_child(contents: Contents, query: PassageQuery, state: IndexState | None, seconds: float) -> Ranking:

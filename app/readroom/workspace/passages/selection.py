@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+from readroom.formats.registry import decompressed_name
 from readroom.index.passages.sources import Source
 from readroom.policy.rules import VISIBLE, Policy, policy_for
 from readroom.workspace.search.query import FileFilter
@@ -33,7 +34,7 @@ class Selection:
         return self._meets_start(member.path) and (self._member_fits_glob(member) or self._may_select_members(name))
 
     def holds(self, source: Source) -> bool:
-        if not _is_within(source.path, self.start):
+        if not _is_within(source.path, self.start) or self._hides_what_is_inside(source.path):
             return False
         folder, _, name = source.file.rpartition("/")
         if source.path == source.file:
@@ -43,6 +44,10 @@ class Selection:
             and self._shows(folder, name)
             and self._member_policy.visibility(source.path, False) == VISIBLE
         )
+
+    def _hides_what_is_inside(self, path: str) -> bool:
+        inner = decompressed_name(path)
+        return inner != path and self._member_policy.visibility(inner, False) != VISIBLE
 
     def _meets_start(self, path: str) -> bool:
         return _is_within(path, self.start) or _is_within(self.start, path)
