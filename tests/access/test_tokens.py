@@ -15,7 +15,7 @@ def test_add_list_and_revoke_on_a_running_server(root, serve):
     token = server.cli("token", "add", "docs-agent", "--write", "--path", "docs/**", "--expires", "30d")
     server.cli("token", "add", "reader")
     header, first, second = (line.split() for line in server.cli("token", "list").splitlines())
-    assert header == ["NAME", "ACCESS", "PATHS", "CREATED", "EXPIRES"]
+    assert header == ["NAME", "ACCESS", "PATHS", "CREATED", "EXPIRES", "DENY", "WRITE-PATHS", "LAST-USED", "CLIENTS"]
     assert (first[:3], second[:3], second[4]) == (
         ["docs-agent", "write", "docs/**"],
         ["reader", "read", "all"],

@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from readroom.access.callers import Caller
 from readroom.access.tokens import Tokens
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
@@ -66,7 +67,7 @@ def test_a_path_on_the_host_of_a_container(server):
     [
         ("Docs/**", "there is docs."),
         ("/srv/elsewhere/docs/**", "from the top of the served folder"),
-        ("Q1, Q3/**", "repeat --path"),
+        ("Q1, Q3/**", "give each by itself"),
         ("[2031] Plans/**", r"written \["),
     ],
 )
@@ -84,7 +85,7 @@ def test_a_stored_scope_has_one_reading(server):
     """So the tokens of earlier releases grant what they did."""
     write_tree(server.root, dict.fromkeys(FILES, "word"))
     database = Database(StateFolder(server.state), None)
-    token = Tokens(database).add(next(NAMES), False, ["[2024] Reports/**"], None)
+    token = Tokens(database).add(Caller("", next(NAMES), False, ("[2024] Reports/**",)), None)
     database.close()
     assert seen(server.client(token)) == ["2 Reports/out"]
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from readroom.errors import Denied
+
 OWNER = "owner"
 HOST = "host"  # The history's name for whoever changes files outside readroom.
 
@@ -28,3 +30,8 @@ class Caller:
 
 
 THE_OWNER = Caller(OWNER, OWNER, may_write=True)
+
+
+def require_owner(caller: Caller, wish: str) -> None:
+    if not caller.is_owner:
+        raise Denied(f"Only the owner's own token may {wish}.")

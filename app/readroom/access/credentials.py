@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from readroom.access import served
 from readroom.access.grants import Grants
 from readroom.access.owner import Owner
+from readroom.access.people import People
 from readroom.access.signing import Signer
 from readroom.access.tokens import Tokens
 from readroom.access.usage import Usage
+from readroom.config import Settings
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
 
@@ -18,6 +20,7 @@ class Credentials:
         self.owner = Owner(state, database)
         self.tokens = Tokens(database)
         self.grants = Grants(database)
+        self.people = People(database, self.owner, self.tokens, self.grants)
         self.usage = Usage(database)
         self._database = database
         self._owner_token = given_owner_token
@@ -27,6 +30,9 @@ class Credentials:
         self._owner_token = self.owner.settle(self._owner_token)
         self.tokens.end_expired()
         served.record_folders(self._database, folders)
+
+    def record_rules(self, settings: Settings) -> None:
+        served.record_rules(self._database, settings)
 
     def owner_token(self) -> str:
         """A worker is given the one that its supervisor settled on."""

@@ -11,6 +11,11 @@ def has_ended(connection: Connection, digest: str) -> bool:
     return connection.scalar(select(ended_tokens.c.digest).where(ended_tokens.c.digest == digest)) is not None
 
 
+def name_of(connection: Connection, digest: str) -> str | None:
+    name: str | None = connection.scalar(select(ended_tokens.c.name).where(ended_tokens.c.digest == digest))
+    return name
+
+
 def end(connection: Connection, digest: str, name: str) -> None:
     """Within `taking_turns`."""
     if not has_ended(connection, digest):

@@ -3,15 +3,17 @@
 import asyncio
 import contextlib
 import hmac
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from readroom.access import grants
-from readroom.access.callers import THE_OWNER, Caller
+from readroom.access.callers import Caller
 from readroom.access.credentials import Credentials
-from readroom.access.grants import Grant
+from readroom.access.grants import Grant, client_name
+from readroom.access.owner import Current
 from readroom.access.signing import digest_of
 from readroom.errors import Unavailable
 
@@ -23,12 +25,9 @@ _THREADS = 4
 
 class Gate:
     def __init__(self, credentials: Credentials, *, oauth: bool) -> None:
-        owner_token = credentials.owner_token()
-        self._owner_digest = digest_of(owner_token)
-        # A new owner's token gets a new ID, which ends the old one's links and grants.
-        self._owner = replace(THE_OWNER, id=credentials.signer.sign("owner", owner_token)[:16])
         self._ownership = credentials.owner
-        self._owner_replaced = False
+        self._owner = self._ownership.identity(credentials.owner_token())
+        self._asking_for_owner = threading.Lock()
         self._owner_check: asyncio.Future[None] | None = None
         self._owner_check_began = 0.0
         self._tokens = credentials.tokens
@@ -38,34 +37,36 @@ class Gate:
 
     async def by_token(self, token: str) -> Caller | None:
         digest = digest_of(token)
-        if hmac.compare_digest(digest, self._owner_digest):
+        if hmac.compare_digest(digest, self._owner.digest):
             return await self._the_owner()
         # The rest are looked up by digest, where timing can only reveal bits of the digest of a guess.
-        return await self._recall(
-            "digest " + digest, lambda: self._tokens.by_digest(digest) or self._by_access_digest(digest)
-        )
+        return await self._recall("digest " + digest, lambda: self._look_up_digest(digest))
 
     async def by_id(self, caller_id: str) -> Caller | None:
         """None once the credential has been revoked or has expired."""
-        if caller_id == self._owner.id:
+        if caller_id == self._owner.caller.id:
             return await self._the_owner()
         return await self._recall("id " + caller_id, lambda: self._look_up_id(caller_id))
 
     async def _the_owner(self) -> Caller | None:
-        """Another replica may have replaced the token. While the database cannot say, the last answer stands."""
-        now, check = time.monotonic(), self._owner_check
+        """The token may have been replaced elsewhere. While the database cannot say, the last answer stands."""
+        claimed, now, check = self._owner, time.monotonic(), self._owner_check
         if check is None or (check.done() and now >= self._owner_check_began + _REMEMBERED_SECONDS):
             check = self._owner_check = asyncio.get_running_loop().run_in_executor(self._threads, self._check_owner)
             self._owner_check_began = now
         if not check.done() and (patience := self._owner_check_began + _OWNER_CHECK_SECONDS - now) > 0:
             await asyncio.wait([check], timeout=patience)
-        return None if self._owner_replaced else self._owner
+        return claimed.caller if claimed == self._owner else None
 
     def _check_owner(self) -> None:
         with contextlib.suppress(Unavailable):
-            if self._ownership.was_replaced(self._owner_digest):
-                self._owner_replaced = True
+            self._present_owner()
             self._tokens.end_expired()
+
+    def _present_owner(self) -> Current:
+        with self._asking_for_owner:  # Or a slow answer could put an ended token back.
+            self._owner = self._ownership.current() or self._owner
+            return self._owner
 
     async def _recall(self, key: str, look_up: Callable[[], Caller | None]) -> Caller | None:
         now = time.monotonic()
@@ -81,15 +82,24 @@ class Gate:
     def _look_up_id(self, caller_id: str) -> Caller | None:
         if caller_id.startswith(grants.ID_PREFIX):
             return self._acting_for(self._oauth.by_id(caller_id)) if self._oauth else None
-        if caller_id == self._owner.id:
-            return None if self._ownership.was_replaced(self._owner_digest) else self._owner
-        return self._tokens.by_id(caller_id)
+        if person := self._tokens.by_id(caller_id):
+            return person
+        owner = self._present_owner().caller
+        return owner if caller_id == owner.id else None
+
+    def _look_up_digest(self, digest: str) -> Caller | None:
+        if caller := self._tokens.by_digest(digest) or self._by_access_digest(digest):
+            return caller
+        owner = self._present_owner()
+        return owner.caller if hmac.compare_digest(digest, owner.digest) else None
 
     def _by_access_digest(self, digest: str) -> Caller | None:
         return self._acting_for(self._oauth.by_digest(digest, grants.ACCESS)) if self._oauth else None
 
     def _acting_for(self, grant: Grant | None) -> Caller | None:
         person = self._look_up_id(grant.token_id) if grant else None
-        if grant is None or person is None:
+        if grant is None or person is None or self._oauth is None:
             return None
-        return replace(person, id=grant.id, acts_for=person.id, may_write=person.may_write and grant.may_write)
+        client = client_name(self._oauth.registration(grant.client_id))
+        may_write = person.may_write and grant.may_write
+        return replace(person, id=grant.id, acts_for=person.id, client=client, may_write=may_write)

@@ -11,8 +11,10 @@ from readroom import limits
 from readroom.access.facts import taking_turns
 from readroom.access.signing import digest_of
 from readroom.errors import Busy
+from readroom.names import shown
 from readroom.storage.state.database import Database
 from readroom.storage.state.schema import consent_answers, oauth_clients, oauth_grants, oauth_secrets
+from readroom.units import clipped
 
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
@@ -53,6 +55,14 @@ DENIED = Answer(None, may_write=False)
 class Issued(NamedTuple):
     access_token: str
     refresh_token: str
+
+
+def client_name(registration: dict[str, Any] | None) -> str:
+    return clipped(shown((registration or {}).get("client_name") or "An unnamed client"), 80)
+
+
+def end_all_of(connection: Connection, token_id: str) -> None:
+    _drop(connection, oauth_grants.c.token_id == token_id)
 
 
 def _answer_to(connection: Connection, form_id: str) -> Answer | None:

@@ -1,32 +1,73 @@
 """Which token is the owner's. There is one at a time, and one that is replaced never comes back."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from sqlalchemy import Connection, select
 
 from readroom.access import owner_file
-from readroom.access.callers import OWNER
-from readroom.access.ended import end, has_ended
+from readroom.access.callers import OWNER, THE_OWNER, Caller
+from readroom.access.ended import end, has_ended, name_of
 from readroom.access.facts import fact, set_fact, taking_turns
-from readroom.access.signing import digest_of, looks_issued
-from readroom.errors import Refusal
+from readroom.access.signing import Signer, digest_of, looks_issued
+from readroom.errors import Conflict, Refusal
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
-from readroom.storage.state.schema import tokens
+from readroom.storage.state.schema import facts, tokens
 from readroom.telemetry.logs import log
 
 _CURRENT = "owner_digest"
+_CURRENT_ID = "owner_id"
+_REPLACED = "owner, replaced on request"  # Its name among the ended tokens.
 _ADVICE = "Unset it, or set it to a new secret, such as `openssl rand -hex 32` prints."
+
+
+class Current(NamedTuple):
+    digest: str
+    caller: Caller
 
 
 class Owner:
     def __init__(self, state: StateFolder, database: Database) -> None:
         self._state = state
         self._database = database
+        self._signer = Signer(database.signing_key)
+
+    def identity(self, token: str) -> Current:
+        """A new token gets a new ID, which ends the old one's links and grants."""
+        return Current(digest_of(token), replace(THE_OWNER, id=self._signer.sign("owner", token)[:16]))
+
+    def current(self) -> Current | None:
+        query = select(facts).where(facts.c.name.in_([_CURRENT, _CURRENT_ID]))  # One query, so that they agree.
+        with self._database.transaction() as connection:
+            found = {row.name: row.value for row in connection.execute(query)}
+        return Current(found[_CURRENT], replace(THE_OWNER, id=found[_CURRENT_ID])) if _CURRENT_ID in found else None
+
+    def _make_current(self, connection: Connection, token: str) -> None:
+        set_fact(connection, _CURRENT, digest_of(token))
+        set_fact(connection, _CURRENT_ID, self.identity(token).caller.id)
+
+    def replace(self, asker: Caller | None = None) -> str:
+        """End the present token on every replica, and keep a new one in the state folder."""
+        with taking_turns(self._database) as connection:
+            if asker and asker.id != fact(connection, _CURRENT_ID):
+                raise Conflict("The owner's token has just been replaced. `readroom token owner` prints the new one.")
+            stored = owner_file.read(self._state)
+            for digest in filter(None, (fact(connection, _CURRENT), stored and digest_of(stored))):
+                end(connection, digest, _REPLACED)
+            token = owner_file.make(self._state)
+            self._make_current(connection, token)
+        return token
 
     def settle(self, given: str | None) -> str:
         """The token that a starting server takes as the owner's. Any earlier one ends, on every replica."""
         with taking_turns(self._database) as connection:
             current = fact(connection, _CURRENT)
             stored = owner_file.read(self._state) if given else owner_file.require(self._state)
+            if given and stored and name_of(connection, digest_of(given)) == _REPLACED:
+                # The variable outlives a replacement, and must neither undo it nor stop the next start.
+                log(event="warning", message="READROOM_TOKEN is ignored, because that token was replaced. Unset it.")
+                given = None
             if given:
                 self._check(connection, given, is_known=given == stored or digest_of(given) == current)
                 token = given
@@ -37,7 +78,7 @@ class Owner:
             earlier = {digest for digest in (current, stored and digest_of(stored)) if digest} - {digest_of(token)}
             for digest in earlier:
                 end(connection, digest, OWNER)
-            set_fact(connection, _CURRENT, digest_of(token))
+            self._make_current(connection, token)
             if given and stored not in (None, given):
                 owner_file.remove(self._state)
         if earlier:
@@ -62,7 +103,3 @@ class Owner:
     def is_current(self, digest: str) -> bool:
         with self._database.transaction() as connection:
             return fact(connection, _CURRENT) == digest
-
-    def was_replaced(self, digest: str) -> bool:
-        with self._database.transaction() as connection:
-            return has_ended(connection, digest)

@@ -4,14 +4,14 @@ import contextlib
 import re
 import secrets
 import time
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
-from readroom.access.callers import OWNER, Caller
+from readroom.access.callers import HOST, OWNER, Caller
 from readroom.access.ended import end
 from readroom.access.facts import taking_turns
+from readroom.access.grants import end_all_of
 from readroom.access.signing import digest_of, new_secret
 from readroom.errors import Conflict, NotFound, Refusal, Unavailable
 from readroom.storage.state.database import Database
@@ -22,38 +22,44 @@ _ENDED = select(ended_tokens.c.digest).where(ended_tokens.c.digest == tokens.c.d
 
 class TokenRecord(NamedTuple):
     caller: Caller
-    created: float
+    created: float | None
     expires: float | None
     expired: bool
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.@+-]{0,63}", name) or name.casefold() in (OWNER, HOST):
+        raise Refusal(f"A token's name is 1 to 64 letters, digits or . _ @ + -, and is not '{OWNER}' or '{HOST}'.")
 
 
 class Tokens:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, name: str, may_write: bool, paths: Sequence[str], seconds: float | None) -> str:
-        if not re.fullmatch(r"\w[\w.@+-]{0,63}", name) or name.casefold() == OWNER:
-            raise Refusal(f"A token's name is 1 to 64 letters, digits or . _ @ + -, and is not '{OWNER}'.")
-        secret, now = new_secret(), time.time()
-        row = {"id": secrets.token_hex(8), "name": name, "digest": digest_of(secret), "may_write": may_write}
+    def add(self, wanted: Caller, seconds: float | None) -> str:
+        """A token with the name and rights of `wanted`, and an ID of its own."""
+        name, secret, now = wanted.name, new_secret(), time.time()
+        check_name(name)
+        row = {"id": secrets.token_hex(8), "name": name, "digest": digest_of(secret), "may_write": wanted.may_write}
+        row |= {"paths": wanted.paths, "denied": wanted.denied, "write_paths": wanted.write_paths}
         self.end_expired()
         with taking_turns(self._database) as connection:
             connection.execute(delete(tokens).where(tokens.c.name == name, _ENDED))
             if connection.scalar(select(tokens.c.id).where(tokens.c.name == name)):
                 raise Conflict(f"There is already a token named {name}. Revoke it first, or choose another name.")
-            connection.execute(
-                insert(tokens), {**row, "paths": list(paths), "created": now, "expires": seconds and now + seconds}
-            )
+            connection.execute(insert(tokens), {**row, "created": now, "expires": seconds and now + seconds})
         return secret
 
     def revoke(self, name: str) -> None:
         if name == OWNER:
-            raise Refusal("The owner's token cannot be revoked. Restart the server with a new READROOM_TOKEN instead.")
+            raise Refusal("The owner's token cannot be revoked. `readroom token owner --replace` replaces it.")
         with taking_turns(self._database) as connection:
-            digest = connection.scalar(delete(tokens).where(tokens.c.name == name).returning(tokens.c.digest))
-            if digest is None:
+            removal = delete(tokens).where(tokens.c.name == name).returning(tokens.c.id, tokens.c.digest)
+            row = connection.execute(removal).first() if name.isprintable() else None
+            if row is None:
                 raise NotFound(f"There is no token named {name!r}. `readroom token list` shows them.")
-            end(connection, digest, name)
+            end(connection, row.digest, name)
+            end_all_of(connection, row.id)
 
     def end_expired(self) -> None:
         """Record each expiry, so that a clock that is set back brings no token back."""
@@ -73,7 +79,14 @@ class Tokens:
             rows = connection.execute(select(tokens, expired).where(*conditions).order_by(tokens.c.name))
             return [
                 TokenRecord(
-                    Caller(row.id, row.name, row.may_write, tuple(row.paths)),
+                    Caller(
+                        row.id,
+                        row.name,
+                        row.may_write,
+                        tuple(row.paths),
+                        tuple(row.denied or ()),
+                        tuple(row.write_paths or ()),
+                    ),
                     row.created,
                     row.expires,
                     bool(row.expired),

@@ -11,12 +11,12 @@ from dataclasses import replace
 from readroom.access import owner_file
 from readroom.cli.clients import snippets
 from readroom.cli.options import build_parser, given_options, settings_from
-from readroom.cli.served import ServedFolders
-from readroom.cli.typed_globs import exposed_globs
 from readroom.config import Settings
 from readroom.errors import Refusal, Unavailable
 from readroom.policy.served_names import refuse_secret_folder, secrets_at_top
 from readroom.storage.state.folder import StateFolder
+from readroom.workspace.people.served_folders import ServedFolders
+from readroom.workspace.people.typed_globs import exposed_globs
 
 _GIVEN = "The server was given its token in READROOM_TOKEN and keeps no copy. That variable does not hold it here."
 
@@ -103,24 +103,54 @@ def _owner_token(settings: Settings, state: StateFolder) -> str:
     raise Refusal(_GIVEN)
 
 
-def _token(arguments: argparse.Namespace, settings: Settings) -> None:
+def _used_state(settings: Settings, *, may_create: bool = False) -> StateFolder:
     state = StateFolder(settings.state_path)
-    if arguments.action == "owner":
-        print(_owner_token(settings, state))
-        return
-    if not state.exists():
+    if not state.exists() and not settings.database_url:
         # A state that is named outright may be set up before its first server starts.
-        if not (settings.database_url or (settings.state_dir and arguments.action == "add")):
+        if not (settings.state_dir and may_create):
             raise Refusal(_unused(settings))
-        if not settings.database_url:
-            print(f"readroom: {_unused(settings)} Creating it.", file=sys.stderr)
-            state.create()
+        print(f"readroom: {_unused(settings)} Creating it.", file=sys.stderr)
+        state.create()
+    return state
+
+
+def _token(arguments: argparse.Namespace, settings: Settings) -> None:
+    if arguments.action == "owner" and not arguments.replace:
+        print(_owner_token(settings, StateFolder(settings.state_path)))
+        return
+    state = _used_state(settings, may_create=arguments.action == "add")
+    if arguments.action == "owner" and not state.exists():
+        raise Refusal(_unused(settings))  # The new token is kept there, where the servers look for it.
+    from readroom.access.credentials import Credentials
     from readroom.cli import tokens
+    from readroom.storage.state.database import Database
 
-    tokens.manage(arguments, settings, state)
+    with contextlib.closing(Database(state, settings.database_url)) as database:
+        if arguments.action == "add":
+            from readroom.cli import new_token
+
+            new_token.add(arguments, settings, database, arguments.client and _addresses(arguments, settings)[1])
+        else:
+            tokens.ACTIONS[arguments.action](arguments, Credentials(state, database, None))
 
 
-_COMMANDS = {"serve": _serve, "stdio": _serve, "check": _check, "connect": _connect, "health": _health, "token": _token}
+def _reads(arguments: argparse.Namespace, settings: Settings) -> None:
+    from readroom.cli.reads import print_reads
+    from readroom.storage.state.database import Database
+
+    with contextlib.closing(Database(_used_state(settings), settings.database_url)) as database:
+        print_reads(arguments, database)
+
+
+_COMMANDS = {
+    "serve": _serve,
+    "stdio": _serve,
+    "check": _check,
+    "connect": _connect,
+    "health": _health,
+    "token": _token,
+    "reads": _reads,
+}
 
 
 def main() -> None:

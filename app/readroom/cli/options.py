@@ -71,21 +71,41 @@ def build_parser() -> argparse.ArgumentParser:
     connect.add_argument("client", nargs="?", choices=list(snippets("")), metavar="CLIENT", help="one of %(choices)s")
     _add_command(commands, "health", "exit 0 if the local server answers", _ADDRESS + _STATE)
 
-    token = commands.add_parser("token", help="add, list and revoke people's tokens")
+    _add_token_commands(commands)
+    reads = _add_command(commands, "reads", "show who was given content from which files", _STATE)
+    reads.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder in the workspace")
+    reads.add_argument("--who", metavar="NAME", help="only this token")
+    reads.add_argument("--since", metavar="TIME", help="like 12h or 7d")
+    reads.add_argument("--by", choices=("file", "person"), default="read", help="one row for each")
+    return parser
+
+
+def _add_token_commands(commands: Any) -> None:
+    token = commands.add_parser("token", help="add, list and end people's tokens and OAuth clients")
     actions = token.add_subparsers(dest="action", required=True, metavar="ACTION")
-    add = _add_command(actions, "add", "make a token and print it, once", _STATE)
+    add = _add_command(actions, "add", "make a token and print it, once", (*_STATE, "public_url"))
     add.add_argument("name", metavar="NAME")
     add.add_argument("--write", action="store_true", help="let it change files, if the server is --writable")
-    add.add_argument(
-        "--path", action="append", default=[], metavar="GLOB", help="limit it to these paths, like 'docs/**'"
-    )
+    for option, purpose in (
+        ("--path", "limit it to these paths, like 'docs/**'"),
+        ("--deny", "hide these paths from it"),
+        ("--write-path", "let it change files, but only these"),
+    ):
+        add.add_argument(option, action="append", default=[], metavar="GLOB", help=purpose)
     add.add_argument("--expires", metavar="TIME", help="like 12h or 30d (never)")
-    _add_command(actions, "list", "list the tokens", _STATE)
-    _add_command(actions, "revoke", "end a token, its links and its streams", _STATE).add_argument(
-        "name", metavar="NAME"
+    add.add_argument("--dry-run", action="store_true", help="show what it would see and change, and make no token")
+    add.add_argument(
+        "--client", choices=list(snippets("")), metavar="CLIENT", help="print it in a configuration for: %(choices)s"
     )
-    _add_command(actions, "owner", "print the owner's token", _STATE)
-    return parser
+    _add_command(actions, "list", "list the tokens", _STATE)
+    revoke = _add_command(actions, "revoke", "end a token, its links, streams and OAuth clients", _STATE)
+    revoke.add_argument("name", metavar="NAME")
+    clients = _add_command(actions, "clients", "list the OAuth clients that are connected", _STATE)
+    clients.add_argument("name", nargs="?", metavar="NAME", help="only this token's")
+    disconnect = _add_command(actions, "disconnect", "end one OAuth client's access", _STATE)
+    disconnect.add_argument("id", metavar="ID", help="from `token clients`")
+    owner = _add_command(actions, "owner", "print the owner's token", _STATE)
+    owner.add_argument("--replace", action="store_true", help="end it, and print a new one")
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from mcp.server.auth.provider import construct_redirect_uri
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from readroom.access import grants
 from readroom.access.callers import Caller
 from readroom.access.gate import Gate
 from readroom.access.grants import DENIED, Answer
@@ -46,7 +45,7 @@ class Consent:
     async def _person(self, token: str) -> Caller | None:
         person = await self._gate.by_token(token.strip())
         # A client's own token must not be able to approve further clients.
-        return None if person is None or person.id.startswith(grants.ID_PREFIX) else person
+        return None if person is None or person.acts_for else person
 
     def _way_back(self, pending: Pending, **answer: str) -> str:
         params = pending.params

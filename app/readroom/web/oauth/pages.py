@@ -5,8 +5,7 @@ from html import escape
 from pydantic import AnyUrl
 from starlette.responses import HTMLResponse, Response
 
-from readroom.access.grants import Answer
-from readroom.names import shown
+from readroom.access.grants import Answer, client_name
 from readroom.units import clipped
 from readroom.web.oauth.documents import is_document_url
 from readroom.web.oauth.provider import Pending
@@ -49,7 +48,7 @@ The client gets its own token, with no more rights than yours.</p>
 _READ_ONLY = '<label class="choice"><input type="checkbox" name="read_only"{}> Let it read only</label>'
 _CANNOT_WRITE = "<p>It will be able to read, but not to change anything.</p>"
 _HOW_TO_END = (
-    "<p>To take that back, disconnect readroom in the client, or have your token revoked. "
+    '<p>To take that back, disconnect it on <a href="./#people">this server\'s page</a>. '
     "To choose again, start again from the client.</p>"
 )
 
@@ -63,7 +62,7 @@ def _alert(message: str) -> str:
 
 
 def _client_name(pending: Pending) -> str:
-    return escape(clipped(shown(pending.client.client_name or "An unnamed client"), 80))
+    return escape(client_name(vars(pending.client)))
 
 
 def _publisher(pending: Pending) -> str:

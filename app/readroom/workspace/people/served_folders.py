@@ -1,4 +1,4 @@
-"""What a glob that was typed on the command line matches in the served folders."""
+"""What a glob that was typed matches in the served folders."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -44,6 +44,14 @@ class ServedFolders:
             for path in self._matches(top, globs.folder_of(segments), any_case):
                 return path
         return None
+
+    def match_in_any_reading(self, glob: str) -> str | None:
+        """In any letter case too."""
+        return next(filter(None, (self.first_match(one, any_case=True) for one in globs.readings(glob))), None)
+
+    def meanings_of_denial(self, glob: str) -> list[str]:
+        inside_each = "*/" + glob.lstrip("/") if self._root.several else None
+        return list(filter(None, [glob, self.from_host(glob), inside_each]))
 
     def _children(self, folder: _Entry) -> list[_Entry]:
         if folder.host_folder is None:
