@@ -54,6 +54,14 @@ def route_cases(folder, file, change):
         ("GET", "/api/history"): {"url": f"/api/history?path={folder}"},
         ("GET", "/api/change"): {"url": f"/api/change?id={change}"},
         ("POST", "/api/undo"): {"url": f"/api/undo?id={change}"},
+        ("GET", "/api/people"): {"url": "/api/people"},
+        ("GET", "/api/people/preview"): {"url": f"/api/people/preview?paths={folder}"},
+        ("POST", "/api/people/add"): {"url": "/api/people/add?name=newcomer"},
+        ("POST", "/api/people/revoke"): {"url": "/api/people/revoke?name=newcomer"},
+        ("GET", "/api/clients"): {"url": "/api/clients"},
+        ("POST", "/api/clients/end"): {"url": "/api/clients/end?id=grant-1"},
+        ("GET", "/api/reads"): {"url": "/api/reads"},
+        ("POST", "/api/people/replace-owner"): {"url": "/api/people/replace-owner"},
     }
 
 

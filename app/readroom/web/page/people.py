@@ -5,7 +5,7 @@ from starlette.datastructures import QueryParams
 from readroom.access.callers import Caller, require_owner
 from readroom.access.people import Person
 from readroom.cli.clients import snippets
-from readroom.errors import Denied
+from readroom.errors import Denied, Refusal
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.telemetry.logs import log
@@ -81,8 +81,10 @@ def _revoke(exchange: Exchange, fields: QueryParams) -> object:
     return {"name": name}
 
 
-def _replace_owner(exchange: Exchange, _fields: QueryParams) -> object:
+def _replace_owner(exchange: Exchange, fields: QueryParams) -> object:
     require_owner(exchange.caller, "replace itself")
+    if not switch(fields, "confirm"):
+        raise Refusal("This ends your token for good. Send confirm=true, and keep the token in the answer.")
     token = exchange.service.credentials.owner.replace(exchange.caller)
     log(event="token replaced", who=exchange.caller.name)
     return _issued(exchange, token)

@@ -15,6 +15,9 @@ def _session(exchange: Exchange, _query: QueryParams) -> object:
     return {
         "name": exchange.caller.name,
         "may_write": exchange.workspace.writable,
+        "is_owner": exchange.caller.is_owner,
+        "is_client": exchange.caller.acts_for is not None,
+        "write_paths": exchange.caller.write_paths,
         "paths": exchange.caller.paths,
         "url": url + "/mcp",
         "oauth": settings.oauth,

@@ -26,7 +26,7 @@ def _source(workspace: Workspace, path: str, *, follow: bool) -> Iterator[Place]
             if follow or link.kind != LINK:
                 raise
         kind = FOLDER  # A link that dangles. Like any link, it need not have a name of a type that is served.
-    with locate_target(workspace, path, kind, follow=follow) as place:
+    with locate_target(workspace, path, kind, follow=follow, to_change=not follow) as place:
         yield place
 
 

@@ -13,6 +13,7 @@ from readroom.formats.text.rewriting import Job, Rewritten
 from readroom.names import shown
 from readroom.storage.journal.steps import State, Step, changed_on_host
 from readroom.storage.tree.walker import FILE, Place
+from readroom.telemetry.calls import note_read
 from readroom.workspace import secrets
 from readroom.workspace.changes import trees, writes
 from readroom.workspace.changes.outcomes import Outcome
@@ -96,7 +97,7 @@ class _Patcher:
         """Delete, move or copy a file."""
         workspace, plan = self._workspace, self._plan
         workspace.view.find(path).parent.close()
-        with locate_target(workspace, path, follow=False) as source:
+        with locate_target(workspace, path, follow=False, to_change=not file.is_copy) as source:
             if source.kind != FILE:
                 raise Conflict(f"it is a {source.kind}, not a file.")
             if file.new_path and not file.hunks:
@@ -113,6 +114,7 @@ class _Patcher:
     def _rewrite(self, source: Place, file: FilePatch, old: State | None) -> Rewritten:
         workspace = self._workspace
         with open_at(workspace, source) as stored:
+            note_read(source.path)
             rewritten, content = self._rewriter.new_text(stored, self._job(source.path, file))
             if old is None or rewritten.old_digest != old.digest:
                 raise changed_on_host(source.path)

@@ -15,6 +15,7 @@ from readroom.storage import streams
 from readroom.storage.journal.journal import SMALL
 from readroom.storage.journal.steps import State, changed_on_host
 from readroom.storage.tree.walker import FILE, Place
+from readroom.telemetry.calls import note_read
 from readroom.units import size_text
 from readroom.workspace import secrets
 from readroom.workspace.changes.plan import Plan, locate_target, require_replaceable
@@ -51,6 +52,7 @@ class Rewriter:
                 raise Refusal(f"{file.label} is inside an archive or a mail, where nothing can be changed.")
         with locate_target(workspace, path) as place, open_at(workspace, place) as file:
             step = self._plan.step_for(place, version)
+            note_read(place.path)  # A diff quotes the file, and so may a refusal.
             rewritten, step.content = rewrite(file)
             if step.before is None or rewritten.old_digest != step.before.digest:
                 raise changed_on_host(place.path)

@@ -12,6 +12,7 @@ from readroom.formats.text.blocks import BLOCK, Text
 from readroom.formats.text.masking import count_masks
 from readroom.names import joined, suffix
 from readroom.storage.tree.walker import FILE
+from readroom.telemetry.calls import note_read
 from readroom.workspace.content import Content, Contents, Form
 from readroom.workspace.cursor import Cursor
 from readroom.workspace.fingerprint import anchor
@@ -87,6 +88,8 @@ def _take(content: Content, offset: int, room: int, added: Added, *, is_growing:
     lines = data.decode(errors="replace")
     if lines and stop == end and not data.endswith(text.newline):
         lines += "\n"
+    if lines:
+        note_read(content.file.path)
     added.text += lines
     added.masks += count_masks(lines) if content.has_masked else 0
     added.mark, added.has_more = str(_Mark.at(content, stop)), stop < end

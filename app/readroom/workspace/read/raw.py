@@ -8,6 +8,7 @@ from readroom.formats import media_types
 from readroom.formats.pictures import Picture
 from readroom.formats.registry import PDF, PICTURE
 from readroom.names import shown
+from readroom.telemetry.calls import note_read
 from readroom.workspace import secrets
 from readroom.workspace.changes.plan import locate_target, require_replaceable
 from readroom.workspace.content import Contents
@@ -34,6 +35,8 @@ def read_bytes(workspace: Workspace, path: str, most: int) -> Bytes:
         if mime_type in media_types.MODEL_PICTURE_TYPES and file.format is not PICTURE:
             mime_type = "application/octet-stream"  # A model's API rejects a whole request over one false picture.
         version = file.version() if workspace.writable and not file.depth else None
+        if file.size <= most:
+            note_read(file.path)
         return Bytes(file.path, mime_type, file.size, file.whole() if file.size <= most else None, version)
 
 
@@ -43,7 +46,9 @@ def render_page(workspace: Workspace, path: str, page: int) -> Picture:
         if file.format is not PDF:
             raise Refusal(f"page is for PDF files, and {file.label} is not one.")
         secrets.require_none(workspace, file, "its pages are not shown as pictures")
-        return contents.picture(file, page)
+        picture = contents.picture(file, page)
+        note_read(file.path)
+        return picture
 
 
 def _etag(file: OpenFile) -> str:

@@ -15,6 +15,7 @@ from readroom.formats.text.encodings import UTF8, Encoding
 from readroom.formats.text.masking import count_masks
 from readroom.formats.text.paging import Page
 from readroom.processes.event_loop import leave_loop
+from readroom.telemetry.calls import note_read
 from readroom.workspace import places, scans, secrets
 from readroom.workspace.content import Content, Contents
 from readroom.workspace.context import Workspace
@@ -130,6 +131,7 @@ def _read(workspace: Workspace, contents: Contents, file: OpenFile, selection: S
             if content.converted_from:
                 reading.document = _document_facts(content, content.converted_from, selection, page)
                 reading.document.following_pages = following_pages
+            note_read(file.path)
             return reading
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from readroom import limits
 from readroom.errors import Refusal
 from readroom.processes.pool import usable_cores
+from readroom.telemetry.calls import note_read
 from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.search.query import Position, SearchQuery, Terms
@@ -51,7 +52,17 @@ def search(
         matches.changed = None if any(shard.has_resumed for shard in shards) else start.file
     if not (matches.found or matches.counts.by_file or stop):
         matches.why_none = _why_none(query, any(shard.met_a_file for shard in shards))
+    _note_reads(matches)
     return matches
+
+
+def _note_reads(matches: Matches) -> None:
+    """A group's values are content too. A bare name or count is not."""
+    for found in matches.found:
+        if found.lines:
+            note_read(found.path)
+    for path in matches.counts.by_file if matches.counts.by_value else ():
+        note_read(path)
 
 
 def _run(workspace: Workspace, query: SearchQuery, terms: Terms) -> list[ShardResult]:
