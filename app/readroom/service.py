@@ -4,8 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import AsyncIterator
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from readroom import limits
 from readroom.access.callers import Caller
@@ -13,7 +12,6 @@ from readroom.access.credentials import Credentials
 from readroom.config import Settings
 from readroom.errors import Refusal
 from readroom.formats.text import rewriting
-from readroom.policy.rules import policy_for
 from readroom.processes.maintainer import Duty, Maintainer, perform
 from readroom.processes.pool import Pool, usable_cores
 from readroom.processes.queues import Queues
@@ -21,13 +19,12 @@ from readroom.storage.journal.journal import Journal
 from readroom.storage.journal.retention import Limits, Retention
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder, using_state
-from readroom.storage.tree.walker import View
 from readroom.telemetry.logs import log
 from readroom.workspace import preload
 from readroom.workspace.context import Shared, Workspace
 from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache
-from readroom.workspace.served import owners_view
+from readroom.workspace.served import callers_view, owners_view
 
 _HOUSEKEEPING_SECONDS = 15
 _RECOVERY_SECONDS = 5
@@ -36,9 +33,8 @@ _RECOVERY_SECONDS = 5
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        view = owners_view(settings)
+        self._view = view = owners_view(settings)
         self._root = root = view.root
-        self._rules = view.policy.rules
         self._state = state = StateFolder(settings.state_path)
         if any(host == str(state.path) or host.startswith(f"{state.path}/") for host in root.hosts.values()):
             raise Refusal("A served folder is the state folder or lies inside it. Choose another --state-dir.")
@@ -60,6 +56,7 @@ class Service:
             Converter(state.conversions),
             Pool(preload.__name__, limits.WALK_MEMORY, calls_at_once=4),
             Pool(rewriting.__name__, limits.WALK_MEMORY, calls_at_once=1),
+            self.credentials.usage,
         )
         history_limits = Limits(settings.history_age, settings.history_size) if settings.writable else None
         self._retention = Retention(self._shared.journal, state, history_limits)
@@ -69,13 +66,18 @@ class Service:
                 Duty("recovery", self._shared.journal.recover, _RECOVERY_SECONDS),
                 Duty("pruning", self._retention.prune, self._retention.pause),
                 Duty("eviction", self._shared.converter.evict, _HOUSEKEEPING_SECONDS),
+                Duty(
+                    "forgetting",
+                    partial(self.credentials.usage.prune, settings.reads_age),
+                    min(3600, settings.reads_age),
+                ),
             ],
         )
         self.workspace = lru_cache(maxsize=1024)(self._workspace)
         self._warmed = False
 
     def _workspace(self, caller: Caller) -> Workspace:
-        return Workspace(View(self._root, policy_for(replace(self._rules, scope=caller.paths))), caller, self._shared)
+        return Workspace(callers_view(self._view, caller), caller, self._shared)
 
     def record_address(self, local_url: str) -> None:
         """Make this process known as a server of the state: where it listens, and how much history it keeps."""
@@ -111,7 +113,8 @@ class Service:
         self._maintainer.start()
         housekeeping = asyncio.create_task(self._keep_house_for_ever())
         try:
-            yield
+            with self.credentials.usage.running():
+                yield
         finally:
             housekeeping.cancel()
             self._maintainer.stop()

@@ -54,12 +54,12 @@ def _announce(settings: Settings, local_url: str, token: str) -> None:
     where = ["--state-dir", str(settings.state_path)]
     command = ["readroom"] if shutil.which("readroom") else [sys.executable, "-m", "readroom"]
     showing = shlex.join([*command, "token", "owner", *where])
-    hint = "READROOM_TOKEN" if settings.owner_token else f"to show it, run: {showing}"
+    hint = "READROOM_TOKEN" if settings.owner_token == token else f"to show it, run: {showing}"
     if sys.stderr.isatty():
         print(
             f"readroom {__version__} is serving {', '.join(settings.folders)} ({mode})\n"
             f"  MCP    {url}/mcp\n  Page   {url}/\n"
-            f"  Token  {'the one in READROOM_TOKEN' if settings.owner_token else token}",
+            f"  Token  {'the one in READROOM_TOKEN' if settings.owner_token == token else token}",
             file=sys.stderr,
         )
     else:
@@ -94,6 +94,7 @@ def serve_http(settings: Settings) -> None:
     listeners = _listen(settings)
     local_url = http_url(settings.host, listeners[0].getsockname()[1])
     service.credentials.start_serving(settings.folders)
+    service.credentials.record_rules(settings)
     owner_token = service.credentials.owner_token()
     service.record_address(local_url)
     _announce(settings, local_url, owner_token)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from readroom.access.callers import Caller
+from readroom.access.usage import Usage
 from readroom.config import Settings
 from readroom.processes.pool import Pool
 from readroom.storage.journal.journal import Journal
@@ -28,6 +29,7 @@ class Shared:
     converter: Converter
     walkers: Pool
     rewriters: Pool  # Apart from the walkers, so that a change never holds the lock while it waits for a search.
+    usage: Usage
 
 
 @dataclass(frozen=True)
