@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: readroom
-          image: registry.example.com/readroom:1.0.0
+          image: registry.example.com/readroom:2.0.0
           envFrom:
             - secretRef: {name: readroom}
           env:

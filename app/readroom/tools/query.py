@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from readroom import limits
 from readroom.errors import Refusal
 from readroom.formats.tables.engine import Described, Relation
 from readroom.formats.tables.model import FILE, Options, quoted
@@ -148,5 +147,5 @@ def query_table(call: Call, given: QueryTable) -> Reply:
         raise _failure(outcome, used)
     if answer.rows:
         return Reply.of("\n".join(answer.rows.lines), _cut_notes(answer.rows) + _notes(outcome, used))
-    texts = fitting(map(_description, outcome.relations, answer.described), limits.RESULT_BYTES - _NOTE_BYTES - 200)
+    texts = fitting(map(_description, outcome.relations, answer.described), call.budget())
     return Reply.of("\n".join(texts), _notes(outcome, outcome.relations[: len(texts)]))

@@ -54,6 +54,12 @@ class Described(NamedTuple):
     sample: Rows
 
 
+class Asked(NamedTuple):
+    relations: list[Relation]
+    sql: str
+    budget: int
+
+
 class Answer(NamedTuple):
     uses: Uses = _EVERYTHING
     rows: Rows | None = None
@@ -142,7 +148,8 @@ def _describe(connection: "DuckDBPyConnection", relation: Relation) -> Described
     return Described(columns, count, sample)
 
 
-def _run(connection: "DuckDBPyConnection", loader: _Loader, relations: list[Relation], sql: str, uses: Uses) -> Answer:
+def _run(connection: "DuckDBPyConnection", loader: _Loader, asked: Asked, uses: Uses) -> Answer:
+    relations, sql, budget = asked
     if not sql:
         for relation in relations[:DESCRIBED_TABLES]:
             loader.add(relation, relation.names[:1], uses)
@@ -157,22 +164,23 @@ def _run(connection: "DuckDBPyConnection", loader: _Loader, relations: list[Rela
                 return Answer(is_irregular=True)
             loader.add(relation, names, uses)
     loader.lock()
-    return Answer(uses, results.fetch(connection, sql))
+    return Answer(uses, results.fetch(connection, sql, budget))
 
 
 def answer(*given: object) -> Answer:
-    """Takes the descriptors of the prepared rows, a scratch file and each original, then the relations and the SQL."""
+    """Takes the descriptors of the prepared rows, a scratch file and each original, then what is asked."""
     import duckdb
 
     prepared, scratch, *originals = (item for item in given if isinstance(item, int))
-    relations, sql = given[-2:]
-    assert isinstance(relations, list) and isinstance(sql, str)
+    asked = given[-1]
+    assert isinstance(asked, Asked)
+    sql = asked.sql
     uses = _EVERYTHING
     with connect() as connection:
         try:
             if sql:
                 uses = statement.check(connection, sql)
-            return _run(connection, _Loader(connection, prepared, scratch, originals), relations, sql, uses)
+            return _run(connection, _Loader(connection, prepared, scratch, originals), asked, uses)
         except TooLarge:
             raise
         except Refusal as refusal:

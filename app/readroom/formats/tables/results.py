@@ -3,13 +3,10 @@
 import threading
 from typing import TYPE_CHECKING, NamedTuple
 
-from readroom import limits
-
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 CELL_CHARACTERS = 4000
-_ROWS_BYTES = limits.RESULT_BYTES - 4000  # The rest is for the note.
 _COUNTING_SECONDS = 3
 _BATCH = 500
 
@@ -39,9 +36,7 @@ def _field(text: str | None, characters: int) -> str:
     return text
 
 
-def fetch(
-    connection: "DuckDBPyConnection", sql: str, budget: int = _ROWS_BYTES, characters: int = CELL_CHARACTERS
-) -> Rows:
+def fetch(connection: "DuckDBPyConnection", sql: str, budget: int, characters: int = CELL_CHARACTERS) -> Rows:
     """`query` takes nothing but one SELECT, which is a second guard beside statement.py."""
     columns = connection.execute("DESCRIBE FROM query(?)", [sql]).fetchall()
     values = ", ".join(_as_text(position, column[1], characters) for position, column in enumerate(columns, 1))

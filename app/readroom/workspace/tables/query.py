@@ -16,7 +16,6 @@ from readroom.formats.tables.model import Options, unused_name
 from readroom.formats.tables.preparing import Effort
 from readroom.processes.pool import Pool
 from readroom.workspace.context import Workspace
-from readroom.workspace.read.raw import contents_of
 from readroom.workspace.tables import paths
 from readroom.workspace.tables.sources import Sources
 
@@ -41,9 +40,9 @@ class _Children:
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
 
-    def answer(self, descriptors: Sequence[int], relations: list[Relation], sql: str) -> Answer:
+    def answer(self, descriptors: Sequence[int], asked: engine.Asked) -> Answer:
         try:
-            return self._pool.call(engine.answer, relations, sql, seconds=QUERY_SECONDS, descriptors=descriptors)
+            return self._pool.call(engine.answer, asked, seconds=QUERY_SECONDS, descriptors=descriptors)
         except TooLarge as refusal:
             advice = str(refusal).replace("Try a smaller file or folder.", "Filter, group or join on a key.")
             raise TooLarge(advice.replace("The file needs", "The query needs")) from None
@@ -77,7 +76,7 @@ def query(workspace: Workspace, path: str, sql: str, other_paths: Sequence[str],
 
 
 def _attempt(workspace: Workspace, given: list[str], sql: str, options: Options, effort: Effort) -> Outcome:
-    contents = contents_of(workspace)
+    contents = workspace.contents
     relations: list[Relation] = []
     skipped: list[tuple[str, str]] = []
     taken = {MAIN}
@@ -90,7 +89,7 @@ def _attempt(workspace: Workspace, given: list[str], sql: str, options: Options,
             else:
                 files = [sources.add(path, own)]
             relations += _named(path, files, is_glob, index == 0, taken)
-        answer = _children().answer(sources.descriptors, relations, sql)
+        answer = _children().answer(sources.descriptors, engine.Asked(relations, sql, workspace.result_bytes))
         sources.check_unchanged()
         return Outcome(answer, relations, sources.left_out, skipped)
 

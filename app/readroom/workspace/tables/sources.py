@@ -15,6 +15,7 @@ from readroom.names import shown, suffix
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
 from readroom.storage.state.folder import using_state
+from readroom.telemetry.calls import note_read
 from readroom.units import size_text
 from readroom.workspace.content import Contents
 from readroom.workspace.conversions import Conversion, Converted, Converter
@@ -62,6 +63,7 @@ class Sources(contextlib.ExitStack):
             opened.callback(os.close, converted.descriptor)
             self.left_out[shown(file.path)] = left_out + converted.summary.left_out
             tables = read_tables(converted.descriptor)
+            note_read(file.path)
             if tables[0].reader:
                 self._originals.append((self._own(os.dup(source.descriptor)), stamp(source.status), file.label))
                 return [Part(shown(file.path), tables[0], len(self._originals) - 1)]
