@@ -1,5 +1,6 @@
 """Assembling the Starlette app."""
 
+import asyncio
 import contextlib
 import gc
 from collections.abc import AsyncIterator
@@ -17,6 +18,7 @@ from readroom.service import Service
 from readroom.tools.mcp_server import build_server
 from readroom.web.authentication import Authentication
 from readroom.web.files import downloads, uploads
+from readroom.web.mcp.endings import STOPPING
 from readroom.web.mcp.transports import Sse, StreamableHttp
 from readroom.web.origins import Origins
 from readroom.web.page import api, assets
@@ -34,7 +36,7 @@ def build_app(service: Service) -> Starlette:
     oauth_url = settings.public_url if settings.oauth else None
     gate = Gate(service.credentials, oauth=settings.oauth)
     server = build_server(service)
-    streamable = StreamableHttp(server, settings)
+    streamable = StreamableHttp(server, settings, gate)
 
     public = [Route("/healthz", Health(service).answer), *assets.routes()]
     if oauth_url:
@@ -59,10 +61,10 @@ def build_app(service: Service) -> Starlette:
         middleware.insert(0, Middleware(StripPrefix, settings.path_prefix, [route.path for route in routes]))
 
     @contextlib.asynccontextmanager
-    async def lifespan(_app: Starlette) -> AsyncIterator[None]:
+    async def lifespan(_app: Starlette) -> AsyncIterator[dict[str, asyncio.Event]]:
         async with service.running(), streamable.running():
             gc.freeze()  # What exists by now lives for ever, and need not be scanned again.
-            yield
+            yield {STOPPING: asyncio.Event()}
 
     app = Starlette(routes=routes, middleware=middleware, lifespan=lifespan, exception_handlers={Refusal: _on_refusal})
     app.router.redirect_slashes = False

@@ -13,6 +13,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from readroom import limits
+from readroom.web.mcp.endings import STOPPING
 
 
 class _ResponseTransport:
@@ -39,6 +40,11 @@ class GuardedProtocol(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._watch.cancel()
         super().connection_lost(exc)
+
+    def shutdown(self) -> None:
+        """uvicorn tells the app only once every response is complete, which a stream of subscriptions never is."""
+        self.app_state[STOPPING].set()
+        super().shutdown()
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()

@@ -9,6 +9,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
+from readroom.tools.subscriptions import LISTEN
+
 
 class _Calls:
     """The requests that still await an answer, by ID."""
@@ -18,7 +20,7 @@ class _Calls:
         self._closed_one = anyio.Event()
 
     def received(self, message: object) -> None:
-        if isinstance(message, JSONRPCRequest):
+        if isinstance(message, JSONRPCRequest) and message.method != LISTEN:  # That one lasts as long as the input.
             self._open[str(message.id)] += 1
         elif isinstance(message, JSONRPCNotification) and message.method == "notifications/cancelled":
             self._close((message.params or {}).get("requestId"))  # A cancelled call gets no answer.

@@ -21,21 +21,22 @@ from readroom import limits
 from readroom.access.callers import Caller
 from readroom.access.gate import Gate
 from readroom.config import Settings
-from readroom.errors import Refusal, Unavailable
+from readroom.errors import Refusal
 from readroom.tools.mcp_server import PEER, Peer
+from readroom.tools.subscriptions import UNTIL_ENDED
 from readroom.web.mcp.answers import Answer
 from readroom.web.mcp.batches import Batches
+from readroom.web.mcp.endings import STOPPING, has_ended, until_ended
 from readroom.web.mcp.reuse import ReusedTransports, revision_of
 from readroom.web.requests import CALLER, base_url, header, hung_up, refused
 
 _STREAMABLE_PATHS = ("/mcp", "/mcp/")
 _MESSAGE_PATHS = ("/messages/", "/messages")
 MCP_PATHS = frozenset([*_STREAMABLE_PATHS, "/sse", *_MESSAGE_PATHS])
-_RECHECK_SECONDS = 0.5
 
 
 class StreamableHttp:
-    def __init__(self, server: Server[Any], settings: Settings) -> None:
+    def __init__(self, server: Server[Any], settings: Settings, gate: Gate) -> None:
         # The SDK's Host check is left off: no request is trusted for where it comes from, and Origins checks Origin.
         self._manager = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=limits.BODY_BYTES
@@ -44,6 +45,7 @@ class StreamableHttp:
         self._older = RequestBodyLimitMiddleware(Batches(self._reused), limits.BODY_BYTES)
         self.routes = [Route(path, self) for path in _STREAMABLE_PATHS]
         self._settings = settings
+        self._gate = gate
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -54,6 +56,7 @@ class StreamableHttp:
         own_url = partial(base_url, self._settings, scope)
         answer = Answer(scope, send)
         scope[PEER] = Peer(scope[CALLER], own_url, partial(hung_up, receive), stateless=True, notify=answer.notify)
+        scope[UNTIL_ENDED] = partial(until_ended, self._gate, scope[CALLER], scope["state"][STOPPING])
         if header(scope, b"accept") is None:  # That means anything is accepted, but the SDK would answer 406.
             scope["headers"].append((b"accept", b"*/*"))
         older = scope["method"] == "POST" and revision_of(scope) in HANDSHAKE_PROTOCOL_VERSIONS
@@ -109,8 +112,6 @@ class Sse:
             await send({"type": "http.response.body"})
 
     async def _cancel_when_revoked(self, caller: Caller, stream: anyio.CancelScope) -> None:
-        while True:
-            await anyio.sleep(_RECHECK_SECONDS)
-            with contextlib.suppress(Unavailable):  # Meanwhile no message can be posted to the stream either.
-                if await self._gate.by_id(caller.id) is None:
-                    stream.cancel()
+        while not await has_ended(self._gate, caller):
+            pass
+        stream.cancel()

@@ -1,0 +1,1 @@
+"""Noticing changes to the paths that clients subscribe to."""
