@@ -8,7 +8,7 @@ from readroom.formats.conversion import Summary
 from readroom.formats.text.blocks import Text
 from readroom.index.passages.cutting import PASSAGE_BYTES, cut, ranked_text, text_at
 from readroom.index.passages.excerpts import excerpt
-from readroom.index.passages.sources import Source, covering_groups, groups_of
+from readroom.index.passages.sources import Cover, Source, groups_of
 
 PIECES = ["word ", "\n", "\n\n", "# Title\n", "## Part\n", "報告" * 400, "a long line. " * 200, "x" * 2500, "  ", "é"]
 
@@ -61,8 +61,13 @@ def test_an_excerpt_fits_and_shows_the_match(before, after):
     assert "\n" not in shown
 
 
-@given(st.dictionaries(st.from_regex(r"([ab]/){0,3}[xy](\.md|\.py|\.\*|)", fullmatch=True), st.booleans()))
-def test_covering_groups_hold_just_the_wanted_sources(wanted):
-    sources = [Source(path, path) for path in wanted]
-    groups = set(covering_groups(sources, lambda source: wanted[source.path]))
-    assert {each.path: bool(groups & {*groups_of(each.kind), each.term}) for each in sources} == wanted
+PATHS = st.from_regex(r"([ab]/){0,3}[xy](\.md|\.py|\.\*|)", fullmatch=True)
+
+
+@given(st.lists(st.sets(PATHS), max_size=4), st.sets(PATHS, min_size=5))
+def test_a_cover_holds_just_the_wanted_sources_as_they_come_and_go(commits, wanted):
+    cover = Cover()
+    for paths in commits:
+        sources = [Source(path, path) for path in paths]
+        cover.update(frozenset(source.term for source in sources), lambda source: source.path in wanted)
+        assert {each.path for each in sources if cover.groups & {*groups_of(each.kind), each.term}} == paths & wanted

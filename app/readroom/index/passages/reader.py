@@ -12,9 +12,10 @@ from tantivy import Index, Occur, Query
 from readroom.index.passages import schema
 from readroom.index.passages.scoring import Candidate, Counts, Rarities, level_scores
 from readroom.index.passages.shortlist import Crowded
-from readroom.index.passages.sources import Source, covering_groups, term_of
+from readroom.index.passages.sources import Cover, Source, term_of
 
-_KEPT_COVERS = 32
+_KEPT_COVERS = 16
+_COMMON = 5000  # Passages.
 
 
 class DamagedIndex(Exception):
@@ -50,23 +51,23 @@ class Snapshot:
         index = Index.open(str(folder))
         index.config_reader("manual")
         self.searcher = index.searcher()
-        self._covers: dict[Hashable, list[str]] = {}
 
     @cached_property
-    def sources(self) -> list[Source]:
-        return list(map(Source.parse, self.terms(schema.SOURCE, Query.all_query())))
-
     @_reading()
-    def terms(self, field: str, query: Query) -> list[str]:
-        return [term for term, count in self.searcher.terms_with_prefix(field, "", query) if count]
+    def _sources(self) -> frozenset[str]:
+        """Those of deleted texts may be among them."""
+        return frozenset(term for term, _ in self.searcher.terms_with_prefix(schema.SOURCE, ""))
 
     def cover(self, key: Hashable, is_wanted: Callable[[Source], bool]) -> list[str]:
         """The groups that hold just the wanted sources. `key` stands for what is wanted."""
-        if key not in self._covers:
-            if len(self._covers) >= _KEPT_COVERS:
-                self._covers.clear()
-            self._covers[key] = covering_groups(self.sources, is_wanted)
-        return self._covers[key]
+        cover = _cover(key)
+        cover.update(self._sources, is_wanted)
+        return list(cover.groups)
+
+
+@lru_cache(maxsize=_KEPT_COVERS)
+def _cover(_key: Hashable) -> Cover:
+    return Cover()
 
 
 @_reading()
@@ -82,12 +83,14 @@ def _snapshot(folder: Path, _commit: bytes) -> Snapshot:
 class Part:
     """The texts in some groups, without those of the files that have changed since."""
 
-    def __init__(self, snapshot: Snapshot, groups: list[str], changed: Iterable[str]) -> None:
+    def __init__(self, snapshot: Snapshot, groups: list[str] | None, changed: Iterable[str]) -> None:
+        """Without groups, all texts."""
         self._snapshot = snapshot
         self._searcher = snapshot.searcher
         self._groups = groups
         self._changed = list(changed)
-        self._limits = [(Occur.Must, Query.const_score_query(_any_of(schema.GROUP, groups), 0))]
+        within = Query.all_query() if groups is None else _any_of(schema.GROUP, groups)
+        self._limits = [(Occur.Must, Query.const_score_query(within, 0))]
         if self._changed:
             self._limits.append((Occur.MustNot, _any_of(schema.FILE, list(map(term_of, self._changed)))))
 
@@ -99,21 +102,39 @@ class Part:
         return bool(self._searcher.search(Query.boolean_query(self._limits), 1, False).hits)
 
     def files(self) -> set[str]:
-        terms = self._snapshot.terms(schema.SOURCE, Query.boolean_query(self._limits))
-        return {Source.parse(term).file for term in terms}
+        return {Source.parse(term).file for term in self._terms(schema.SOURCE)}
+
+    @_reading()
+    def _terms(self, field: str) -> list[str]:
+        found = self._searcher.terms_with_prefix(field, "", Query.boolean_query(self._limits))
+        return [term for term, count in found if count]
 
     @_reading()
     def counts(self, terms: list[str]) -> Counts:
-        """In one query, since the groups may be thousands. A term holds no quotation mark."""
+        """In one pass, since the groups may be thousands. A term holds no quotation mark."""
+        if self._groups is None:
+            return self._counts_in_whole(terms)
         filters = [f"{schema.KIND}:{schema.PASSAGE}", *(f'{schema.LEVEL_FIELDS[0]}:"{term}"' for term in terms)]
         wanted = {str(number): {"filter": text} for number, text in enumerate(filters)}
         found = self._searcher.aggregate(Query.boolean_query(self._limits), wanted)
         passages, *holding = (found[name]["doc_count"] for name in wanted)
         return Counts(passages, Counter(dict(zip(terms, holding, strict=True))))
 
+    def _counts_in_whole(self, terms: list[str]) -> Counts:
+        passages = self._count(schema.KIND, schema.PASSAGE)
+        holding = {term: min(self._count(schema.LEVEL_FIELDS[0], term), passages) for term in terms}
+        return Counts(passages, Counter(holding))
+
+    def _count(self, field: str, term: str) -> int:
+        """Tantivy has a count at hand, which takes in replaced passages too. For a common term that is near enough."""
+        if (at_hand := self._searcher.doc_freq(field, term)) >= _COMMON:
+            return at_hand
+        found: Any = self._searcher.search(Query.boolean_query([(Occur.Must, _term(field, term)), *self._limits]), 1)
+        return int(found.count)
+
     def gaps(self) -> list[tuple[str, str]]:
         """What is missing, and from which path."""
-        gaps = (term.partition("\0") for term in self._snapshot.terms(schema.GAP, Query.boolean_query(self._limits)))
+        gaps = (term.partition("\0") for term in self._terms(schema.GAP))
         return [(gap, Source.parse(source).path) for gap, _, source in gaps]
 
     def best(self, rarities: Rarities, count: int, crowded: Crowded) -> Iterator[Candidate]:

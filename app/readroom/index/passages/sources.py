@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from readroom.names import suffix
 
 Kind = tuple[str, str]  # A folder and an ending. Texts of one kind are in the same groups.
+_MOST_TAKEN_IN = 1000
 
 
 def term_of(path: str) -> str:
@@ -48,8 +49,34 @@ def groups_of(kind: Kind) -> list[str]:
     return [group for above in folders for group in (folder_group(above), folder_group(above, ending))]
 
 
-def covering_groups(sources: Iterable[Source], is_wanted: Callable[[Source], bool]) -> list[str]:
+class Cover:
     """Few groups that hold just the wanted sources. A source is also a group of its own."""
+
+    def __init__(self) -> None:
+        self.groups: set[str] = set()
+        self._judged: frozenset[str] = frozenset()
+
+    def update(self, terms: frozenset[str], is_wanted: Callable[[Source], bool]) -> None:
+        """`terms` are those of all the sources that there are now. As a rule, only the new ones need judging."""
+        if terms is self._judged:
+            return
+        if not (self._judged and self._take_in(terms - self._judged, is_wanted)):
+            self.groups = _covering_groups(map(Source.parse, terms), is_wanted)
+        self._judged = terms
+
+    def _take_in(self, terms: frozenset[str], is_wanted: Callable[[Source], bool]) -> bool:
+        if len(terms) > _MOST_TAKEN_IN:
+            return False
+        for source in map(Source.parse, terms):
+            is_covered = not self.groups.isdisjoint(groups_of(source.kind))
+            if is_wanted(source):
+                self.groups.update(() if is_covered else [source.term])
+            elif is_covered:
+                return False
+        return True
+
+
+def _covering_groups(sources: Iterable[Source], is_wanted: Callable[[Source], bool]) -> set[str]:
     wanted: dict[Kind, list[Source]] = defaultdict(list)
     unwanted: set[Kind] = set()
     for source in sources:
@@ -62,4 +89,4 @@ def covering_groups(sources: Iterable[Source], is_wanted: Callable[[Source], boo
     for kind, of_kind in wanted.items():
         widest = next((group for group in groups_of(kind) if group not in too_wide), None)
         groups.update([widest] if widest else (source.term for source in of_kind))
-    return list(groups)
+    return groups

@@ -103,9 +103,9 @@ class _Search:
             self._ranking.indexing = searched, searched + unread
         return part
 
-    def _groups(self, snapshot: Snapshot, state: IndexState) -> list[str]:
+    def _groups(self, snapshot: Snapshot, state: IndexState) -> list[str] | None:
         if state.is_callers_own and not (self._file or self._selection.has_glob):
-            return [folder_group(self._selection.start)]
+            return [folder_group(self._selection.start)] if self._selection.start else None
         return snapshot.cover(self._selection.key, self._selection.holds)
 
     def _read_all_but(self, known: set[str]) -> None:
