@@ -147,5 +147,5 @@ def query_table(call: Call, given: QueryTable) -> Reply:
         raise _failure(outcome, used)
     if answer.rows:
         return Reply.of("\n".join(answer.rows.lines), _cut_notes(answer.rows) + _notes(outcome, used))
-    texts = fitting(map(_description, outcome.relations, answer.described), call.budget())
+    texts = fitting(map(_description, outcome.relations, answer.described), call.budget() * 7 // 8)
     return Reply.of("\n".join(texts), _notes(outcome, outcome.relations[: len(texts)]))

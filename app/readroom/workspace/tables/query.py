@@ -89,7 +89,8 @@ def _attempt(workspace: Workspace, given: list[str], sql: str, options: Options,
             else:
                 files = [sources.add(path, own)]
             relations += _named(path, files, is_glob, index == 0, taken)
-        answer = _children().answer(sources.descriptors, engine.Asked(relations, sql, workspace.result_bytes))
+        budget = workspace.result_bytes * 7 // 8  # The rest is for the note, which can be long.
+        answer = _children().answer(sources.descriptors, engine.Asked(relations, sql, budget))
         sources.check_unchanged()
         return Outcome(answer, relations, sources.left_out, skipped)
 
