@@ -37,6 +37,7 @@ def tool_cases(folder, file, change):
         "delete_file": {"path": folder, "recursive": True},
         "create_directory": {"path": folder + "/new"},
         "undo_change": {"change": change},
+        "restore_file": {"path": file, "version": "0" * 16},
     }
 
 

@@ -27,7 +27,8 @@ _ORDERED: list[Tool[Any]] = [
     write.copy_file,
     write.delete_file,
     write.create_directory,
-    write.undo_change,
+    history.undo_change,
+    history.restore_file,
 ]
 TOOLS = {tool.name: tool for tool in _ORDERED}
 

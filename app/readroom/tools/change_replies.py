@@ -14,6 +14,10 @@ DryRun = Annotated[bool, Field(description="Only show the diff")]
 _DIFF_BYTES = 4000  # A change that was made needs only a glance; get_history has the rest.
 
 
+def outcome_notes(outcome: Outcome) -> list[str]:
+    return [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
+
+
 def change_reply(
     call: Call,
     outcome: Outcome,
@@ -25,7 +29,7 @@ def change_reply(
     """`files` has a line for each, to show when the diff does not reach them all."""
     budget = call.budget(_DIFF_BYTES if outcome.change else None)
     lines = fitting([summary, *diff], budget)
-    notes = [f"{name}={value}" for name, value in (("change", outcome.change), ("version", outcome.version)) if value]
+    notes = outcome_notes(outcome)
     if len(lines) <= len(diff):
         lines = fitting([summary, *files, *diff], budget)
         note = "list of files shortened" if len(lines) <= len(files) else "diff shortened"

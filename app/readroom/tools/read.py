@@ -41,6 +41,7 @@ class ReadFile(Arguments):
     encoding: str | None = Field(None, description="Override the detected one, like gbk")
     raw: bool = Field(False, description="A notebook or mail as stored")
     rendered: bool = Field(False, description="HTML as Markdown")
+    version: str | None = Field(None, description="A kept one, from get_history", coerce_numbers_to_str=True)
     max_bytes: MaxBytes = None
     seen: CursorText = None
 

@@ -11,7 +11,7 @@ from readroom.tools.change_replies import Version, change_reply
 from readroom.tools.definition import Arguments, Call, PathText, tool
 from readroom.tools.replies import Reply
 from readroom.units import counted, size_text
-from readroom.workspace.changes import moves, undo, writes
+from readroom.workspace.changes import moves, writes
 from readroom.workspace.changes.outcomes import Transferred, Written
 
 
@@ -110,20 +110,3 @@ def create_directory(call: Call, given: CreateDirectory) -> Reply:
     return change_reply(
         call, outcome, f"Created {outcome.label}/." if outcome.change else f"{outcome.label} already exists."
     )
-
-
-class UndoChange(Arguments):
-    change: str = Field(description="An ID from a result or get_history", coerce_numbers_to_str=True)
-
-
-@tool(
-    UndoChange,
-    Queue.CHANGE,
-    "Undo a change, as a new change. Refused if that would discard a later one.",
-    writes=True,
-    destructive=True,
-    idempotent=True,
-)
-def undo_change(call: Call, given: UndoChange) -> Reply:
-    outcome = undo.undo(call.workspace, given.change)
-    return change_reply(call, outcome, outcome.summary)

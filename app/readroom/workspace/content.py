@@ -6,7 +6,7 @@ Every reader gets its text here, so none can skip the decoding, the conversion o
 import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -135,9 +135,13 @@ class Contents:
 
     def of_bytes(self, path: str, data: bytes) -> OpenFile:
         """A source for bytes that a path once held."""
+        return self.of_chunks(path, [data])
+
+    def of_chunks(self, path: str, chunks: Iterable[bytes]) -> OpenFile:
         descriptor = self._converter.store.scratch()
         try:
-            streams.write_all(descriptor, data)
+            for chunk in chunks:
+                streams.write_all(descriptor, chunk)
         except BaseException:
             os.close(descriptor)
             raise

@@ -147,7 +147,6 @@ DELETE_FOLDER = ("delete_file", {"path": "d", "recursive": True})
         (EDIT, APPEND),
         (APPEND, APPEND),
         (APPEND, ("replace_text", {"pattern": "more", "replacement": "less"})),
-        (EDIT, MOVE),
         (EDIT, DELETE_FOLDER),
         (DELETE, APPEND),
         (MOVE, APPEND),

@@ -43,7 +43,7 @@ def _lines(text: str) -> _Lines:
     return _Lines(texts, ends)
 
 
-def _changes(old: list[str], new: list[str]) -> list[_Change]:
+def changes_of(old: list[str], new: list[str]) -> list[_Change]:
     from rapidfuzz.distance import Indel, Postfix, Prefix
 
     head = Prefix.similarity(old, new)
@@ -76,7 +76,7 @@ def _differing_spans(old: str, new: str) -> tuple[list[_Span], list[_Span]]:
     tail = Postfix.similarity(old[head:], new[head:])
     old_words, new_words = (_WORD.findall(line, head, len(line) - tail) for line in (old, new))
     old_at, new_at = (list(accumulate(map(len, words), initial=head)) for words in (old_words, new_words))
-    changes = _changes(old_words, new_words)
+    changes = changes_of(old_words, new_words)
     return (
         [(old_at[start], old_at[end]) for start, end, _, _ in changes],
         [(new_at[start], new_at[end]) for _, _, start, end in changes],
@@ -160,7 +160,7 @@ def _line_end_rows(old: _Lines, new: _Lines, changes: list[_Change], first_line:
 def unified(before: str, after: str, *, first_line: int = 1) -> Iterator[str]:
     """`first_line` is the number, in the file, of the first line of both texts."""
     old, new = _lines(before), _lines(after)
-    changes = _changes(old.texts, new.texts)
+    changes = changes_of(old.texts, new.texts)
     for hunk in _hunks(changes):
         yield from _hunk_rows(old.texts, new.texts, hunk, first_line)
     if "\r" in before or "\r" in after:

@@ -188,10 +188,6 @@ def rearrangements(connection: Connection, after: int) -> Iterator[tuple[int, st
         yield row.number, row.action, _step_of(row[:-1])
 
 
-def people(connection: Connection) -> list[str]:
-    return sorted(connection.scalars(select(changes.c.who).distinct()))
-
-
 def newest_first(connection: Connection, paths: Sequence[str], selection: Selection) -> Iterator[Change]:
     """The changes that may touch one of `paths`, or all of them if there are none."""
     before = selection.before or (connection.scalar(select(func.max(changes.c.number))) or 0) + 1

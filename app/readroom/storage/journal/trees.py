@@ -77,12 +77,9 @@ def branches(items: list[Item]) -> dict[str, list[Item]]:
     return found
 
 
-def survey(top: Name, *, extended: bool = False, path: str = "") -> Iterator[tuple[Name, Item]]:
-    """Parents first, in order of name. A folder is entered only after it has been yielded."""
-    folder, name = top
-    status = os.lstat(name, dir_fd=folder)
-    kind = kind_of(status)
-    item = Item(
+def item_of(entry: Name, status: os.stat_result, path: str = "", *, extended: bool = False) -> Item:
+    (folder, name), kind = entry, kind_of(status)
+    return Item(
         path,
         kind,
         status.st_size if kind == FILE else 0,
@@ -95,8 +92,13 @@ def survey(top: Name, *, extended: bool = False, path: str = "") -> Iterator[tup
         os.readlink(name, dir_fd=folder) if kind == LINK else None,
         attributes.read_extended(folder, name) if extended else None,
     )
+
+
+def survey(top: Name, *, extended: bool = False, path: str = "") -> Iterator[tuple[Name, Item]]:
+    """Parents first, in order of name. A folder is entered only after it has been yielded."""
+    item = item_of(top, os.lstat(top[1], dir_fd=top[0]), path, extended=extended)
     yield top, item
-    if kind == FOLDER:
+    if item.kind == FOLDER:
         if path.count("/") >= limits.PATH_DEPTH:
             raise TooLarge(f"The folder is more than {limits.PATH_DEPTH} folders deep.")
         with opened(top, FOLDER_FLAGS) as descriptor:

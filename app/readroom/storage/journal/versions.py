@@ -10,13 +10,15 @@ from typing import BinaryIO
 
 from readroom.errors import Refusal, Unavailable, explain
 from readroom.storage import streams
+from readroom.storage.journal.bodies import Body, sliced, span_of
 from readroom.storage.journal.paths import GONE, NEW_FILE_FLAGS, opened
 from readroom.storage.journal.staging import Staging
-from readroom.storage.journal.steps import State
+from readroom.storage.journal.steps import LENGTH, State
 from readroom.storage.journal.syscalls import Name, flush_file_system, status_of
 from readroom.storage.journal.trees import FLUSHED_ONE_BY_ONE, Descent
 from readroom.storage.state.folder import StateFolder, sync_folder, using_state
 from readroom.storage.tree.root import FOLDER_FLAGS
+from readroom.storage.tree.walker import FILE
 
 KEEPING = "keep the content for undo"
 _SECOND = 1_000_000_000
@@ -90,19 +92,25 @@ class Versions:
             return status_of(name) is not None
         return False
 
-    def bytes_of(self, state: State, kept: str | None) -> bytes | None:
-        """The content of a file in one state of a step, or None if it is not kept."""
-        if state.digest and self.has(state.digest):
-            return b"".join(self.read(state.digest))
-        if kept is None:
-            return None
-        try:
-            with self.among_deleted(kept) as name, opened(name) as descriptor:
-                data = b"".join(streams.chunks(descriptor, 0, state.size))
-                mtime_ns = os.fstat(descriptor).st_mtime_ns
-        except OSError:
-            return None
+    def body_of(self, state: State, kept: str | None = None) -> Body | None:
+        """The content of a file in one state of a step, or what an append added. None if it is not kept."""
+        if digest := state.digest:
+            with contextlib.suppress(FileNotFoundError):
+                size = os.stat(self.folder / digest).st_size if state.kind == LENGTH else state.size
+                if self.has(digest):
+                    return Body(size, lambda start, end: sliced(self.read(digest), start, end), digest)
+        return self._deleted_body(state, kept) if kept and state.kind == FILE else None
+
+    def _deleted_body(self, state: State, kept: str) -> Body | None:
+        def span(start: int, end: int) -> Iterator[bytes]:
+            with self.among_deleted(kept) as name:
+                yield from span_of(name, start, end)
+
         # It may have been written since through another hard link. A backup keeps whole seconds only.
-        if state.digest:
-            return data if hashlib.sha256(data).hexdigest() == state.digest else None
-        return data if mtime_ns // _SECOND == (state.mtime_ns or 0) // _SECOND else None
+        with contextlib.suppress(OSError), self.among_deleted(kept) as name:
+            body, status = Body(state.size, span), os.lstat(name[1], dir_fd=name[0])
+            if state.digest:
+                return body if body.digest() == state.digest else None
+            if (status.st_size, status.st_mtime_ns // _SECOND) == (state.size, (state.mtime_ns or 0) // _SECOND):
+                return body
+        return None

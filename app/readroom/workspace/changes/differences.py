@@ -11,8 +11,11 @@ from readroom.formats.text import diffs
 from readroom.formats.text.rewriting import BRIEF_BYTES
 from readroom.processes.queues import check_wanted
 from readroom.storage import streams
+from readroom.storage.journal.bodies import Body
+from readroom.storage.journal.history import OBSERVED, Change
 from readroom.storage.journal.steps import LENGTH, State, Step
 from readroom.storage.tree.walker import FILE
+from readroom.telemetry.calls import note_read
 from readroom.units import size_text
 from readroom.workspace.content import Content, Form
 from readroom.workspace.context import Workspace
@@ -25,22 +28,32 @@ class _Side(NamedTuple):
     is_converted: bool = False
 
 
-def kept_bytes(workspace: Workspace, step: Step, state: State) -> bytes | None:
-    """The content in one of a step's two states, or what an append added. None if it is too large or not kept."""
-    is_small = state.kind == LENGTH or state.size <= limits.DIFFED_BYTES
-    if is_small and workspace.view.policy.allows_size(state.size):
-        return workspace.shared.journal.versions.bytes_of(state, step.kept)
-    return None
+class Comparison(NamedTuple):
+    """A step with the content of its two states, where that is kept. An append's is what it added."""
+
+    step: Step
+    old: Body | None
+    new: Body | None
+    on_host: bool = False
 
 
-def _side(workspace: Workspace, step: Step, state: State | None) -> _Side | None:
+def comparison_of(workspace: Workspace, change: Change, step: Step) -> Comparison:
+    def body(state: State | None) -> Body | None:
+        if state and (state.kind == LENGTH or state.size <= limits.DIFFED_BYTES):
+            return workspace.shared.journal.versions.body_of(state, step.kept)
+        return None
+
+    return Comparison(step, body(step.before), body(step.after), change.status == OBSERVED)
+
+
+def _side(workspace: Workspace, step: Step, state: State | None, body: Body | None) -> _Side | None:
     """None if it is not text that can be shown."""
     # A file has neither a digest nor a time when it was only moved.
     if state is None or not (state.digest or (state.kind == FILE and state.mtime_ns is not None)):
         return _Side("", None)
-    data = kept_bytes(workspace, step, state)
-    if data is None:
+    if body is None or body.size > limits.DIFFED_BYTES or not workspace.view.policy.allows_size(state.size):
         return None
+    data = body.whole()
     with contextlib.suppress(Unreadable, TooLarge, Denied), workspace.contents.of_bytes(step.path, data) as file:
         if file.format is not PICTURE and not (file.format and state.kind == LENGTH):
             # Edits are made to a notebook's JSON.
@@ -72,12 +85,16 @@ def _lines_before_append(workspace: Workspace, path: str, shorter: State, longer
     return None
 
 
-def difference(workspace: Workspace, step: Step, skip: int, room: int) -> list[str]:
+def difference(workspace: Workspace, comparison: Comparison, skip: int, room: int) -> list[str]:
     """The lines after the first `skip`, up to and including the one that passes `room`."""
-    before, after = (_side(workspace, step, state) for state in (step.before, step.after))
+    step, old, new, on_host = comparison
+    if on_host:
+        return ["(no diff: what the host writes is not kept)"][skip:]
+    before, after = _side(workspace, step, step.before, old), _side(workspace, step, step.after, new)
     if before is None or after is None:
         sizes = " to ".join(size_text(state.size) for state in (step.before, step.after) if state)
         return [f"({sizes}; no diff for copies, binary files, pictures, very large files or pruned content)"][skip:]
+    note_read(step.path)
     remarks, lines_before = [], None
     if step.kind == LENGTH and step.before and step.after:
         shorter, longer = sorted((step.before, step.after), key=lambda state: state.size)

@@ -1,30 +1,31 @@
 """The history of changes, as much of it as one caller may see."""
 
-import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from readroom import limits
 from readroom.errors import NotFound
 from readroom.names import shown
 from readroom.storage.journal import history
-from readroom.storage.journal.history import DONE, Change
+from readroom.storage.journal.history import EXPIRED, EXPIRING, OBSERVED, Change, Selection
 from readroom.storage.journal.paths import is_within
 from readroom.storage.journal.steps import LENGTH, State, Step, same
 from readroom.storage.tree.walker import FILE, FOLDER
 from readroom.units import clipped, time_text
-from readroom.workspace.changes.differences import difference
-from readroom.workspace.changes.visibility import Viewer
+from readroom.workspace.changes.differences import Comparison, comparison_of, difference
+from readroom.workspace.changes.net import net_effect
+from readroom.workspace.changes.visibility import Viewer, recorded_path, viewing
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
 
 _PAGE = 50
+_FILES_PAGE = 200
 _NAMED_STEPS = 3
 _PATH_CHARACTERS = 200
+_NOTE_BYTES = 400
 
 
 class Record(NamedTuple):
@@ -33,34 +34,54 @@ class Record(NamedTuple):
     who: str
     action: str
     summary: str
-    undoes: str | None
+    undoes: str | None  # None for an undo of several.
     undone_by: str | None
     may_undo: bool
     expired: bool  # What it replaced is no longer kept.
+    on_host: bool
+    files: int
 
 
-@contextlib.contextmanager
-def viewing(workspace: Workspace) -> Iterator[Viewer]:
-    with workspace.shared.journal.database.transaction() as connection:
-        yield Viewer(workspace, connection)
+class FileChange(NamedTuple):
+    path: str
+    verb: str  # created, changed, appended to, shortened, deleted or moved
+    is_folder: bool
+    moved_from: str | None
+
+    def __str__(self) -> str:
+        path = clipped(shown(self.path), _PATH_CHARACTERS)
+        if self.is_folder:
+            path += "/"
+        if self.moved_from is not None:
+            return f"moved {clipped(shown(self.moved_from), _PATH_CHARACTERS)} to {path}"
+        return f"{self.verb} {path}"
 
 
-def _describe(step: Step) -> str:
-    path = clipped(shown(step.path), _PATH_CHARACTERS)
-    if step.kind == FOLDER:
-        path += "/"
+class NetDiff(NamedTuple):
+    changes: int
+    files: int
+    lines: list[str]  # A page of them: one for each file, and then the diffs.
+    cursor: str | None
+
+
+def file_change(step: Step) -> FileChange:
     if step.moved_from is not None:
-        return f"moved {clipped(shown(step.moved_from), _PATH_CHARACTERS)} to {path}"
-    if step.before and step.after:
-        return f"{'changed' if step.kind != LENGTH else 'appended to' if step.after.digest else 'shortened'} {path}"
-    return f"{'created' if step.after else 'deleted'} {path}"
+        verb = "moved"
+    elif not (step.before and step.after):
+        verb = "created" if step.after else "deleted"
+    elif step.kind == LENGTH:
+        verb = "appended to" if step.after.digest else "shortened"
+    else:
+        verb = "changed"
+    return FileChange(step.path, verb, step.kind == FOLDER, step.moved_from)
 
 
 def summarise(visible: list[Step]) -> str:
     if len(visible) <= _NAMED_STEPS:
-        return ", ".join(map(_describe, [step for step in visible if not step.is_plain_folder] or visible))
+        named = [step for step in visible if not step.is_plain_folder] or visible
+        return ", ".join(str(file_change(step)) for step in named)
     topmost = sorted(visible, key=lambda step: step.path.count("/"))[:_NAMED_STEPS]
-    return f"{', '.join(map(_describe, topmost))} and {len(visible) - _NAMED_STEPS} more"
+    return f"{', '.join(str(file_change(step)) for step in topmost)} and {len(visible) - _NAMED_STEPS} more"
 
 
 def looks_like_id(text: str) -> bool:
@@ -70,7 +91,7 @@ def looks_like_id(text: str) -> bool:
 def last_change(workspace: Workspace, path: str, now: State | None) -> Change | None:
     """The change that gave a path its present state, or None if the host did."""
     with viewing(workspace) as viewer:
-        for change, steps in islice(viewer.changes(path), 1):
+        for change, steps in islice(viewer.changes(path, Selection(with_host=False)), 1):
             if _leads_to(change, steps[-1], path, now):
                 return change
     return None
@@ -94,9 +115,20 @@ def _leads_to(change: Change, step: Step, path: str, now: State | None) -> bool:
     return same(step.after, now)
 
 
-def _record(viewer: Viewer, change: Change, visible: list[Step]) -> Record:
-    facts = change.id, change.time, change.who, change.action, summarise(visible), next(iter(change.undoes), None)
-    return Record(*facts, None, viewer.may_undo(change), change.status != DONE)
+def _record(viewer: Viewer, change: Change, visible: list[Step], bearing: list[Step]) -> Record:
+    return Record(
+        change.id,
+        change.time,
+        change.who,
+        change.action,
+        summarise(bearing),
+        change.undoes[0] if len(change.undoes) == 1 else None,
+        None,
+        viewer.may_undo(change),
+        change.status in (EXPIRING, EXPIRED),
+        change.status == OBSERVED,
+        sum(not step.is_plain_folder for step in visible),
+    )
 
 
 def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
@@ -104,32 +136,38 @@ def _with_undos(connection: Connection, records: list[Record]) -> list[Record]:
     return [record._replace(undone_by=undone_by.get(record.id)) for record in records]
 
 
-def _recorded_path(workspace: Workspace, given: str) -> str:
-    view = workspace.view
-    path = "/".join(view.root.split(given))
-    if view.policy.visibility(path, True) is None:
-        raise view.policy.refusal(path)
-    # Only what the caller may see is resolved, so that the answer never shows whether something hidden exists.
-    if view.policy.visibility(path, False) is None:
-        return path
-    with view.locate(path) as place:
-        return place.path
-
-
 def recent(
-    workspace: Workspace, path: str, since: float, cursor: str | None, *, after: str | None = None
+    workspace: Workspace,
+    path: str,
+    since: float,
+    cursor: str | None,
+    *,
+    after: str | None = None,
+    until: float | None = None,
+    who: str | None = None,
 ) -> tuple[list[Record], bool]:
-    """A page of changes from the time `since` and later than the change `after`, and whether there are more."""
-    path = _recorded_path(workspace, path)
+    """A page of changes between two times and later than the change `after`, and whether there are more."""
+    path = recorded_path(workspace, path)
     with viewing(workspace) as viewer:
-        before = viewer.find(Cursor.parse(cursor, 0).path).number if cursor else None
-        seen = viewer.changes(path, before=before, after=viewer.find(after).number if after else 0, since=since)
-        page = [_record(viewer, *found) for found in islice(seen, _PAGE)]
+        before = viewer.number_of(Cursor.parse(cursor, 0).path) if cursor else None
+        seen = viewer.changes(path, Selection(viewer.number_of(after) if after else 0, before, since, until, who))
+        page = [
+            _record(viewer, change, list(viewer.steps(change)) if path else steps, steps)
+            for change, steps in islice(seen, _PAGE)
+        ]
         return _with_undos(viewer.connection, page), any(seen)
 
 
 def cursor_after(record: Record) -> str:
     return str(Cursor((), record.id))
+
+
+def files(workspace: Workspace, change_id: str, offset: int = 0) -> tuple[list[FileChange], int]:
+    """A page of what a change did, and how many things that is in all."""
+    with viewing(workspace) as viewer:
+        visible = list(viewer.steps(viewer.find(change_id)))
+    visible = [step for step in visible if not step.is_plain_folder] or visible
+    return [file_change(step) for step in visible[offset : offset + _FILES_PAGE]], len(visible)
 
 
 def detail(workspace: Workspace, change_id: str, path: str, cursor: str | None) -> tuple[Record, list[str], str | None]:
@@ -138,24 +176,61 @@ def detail(workspace: Workspace, change_id: str, path: str, cursor: str | None) 
     with viewing(workspace) as viewer:
         change = viewer.find(change_id)
         visible = list(viewer.steps(change))
-        record = _with_undos(viewer.connection, [_record(viewer, change, visible)])[0]
-        path = _recorded_path(workspace, path)
+        record = _with_undos(viewer.connection, [_record(viewer, change, visible, visible)])[0]
+        path = recorded_path(workspace, path)
         steps = [step for step in visible if viewer.bears_on(change, step, path)]
     if not steps:
         raise NotFound(
             f"Change {change.id} did not touch {clipped(shown(path), 300)}. Leave out path to see all of it."
         )
-    first_step, skip = 0, 0
     if position:
         position.names_below(change.id)  # Refuses the cursor of another change.
-        first_step, skip = (max(number, 0) for number in position.numbers)
+    room = workspace.result_bytes - 4 * len(record.summary) - _NOTE_BYTES
+    comparisons = [comparison_of(workspace, change, step) for step in steps]
+    lines, following = diff_page(workspace, comparisons, position.numbers if position else (0, 0), room)
+    return record, lines, following and str(Cursor(following, change.id))
+
+
+def net_diff(
+    workspace: Workspace,
+    path: str,
+    since: float,
+    cursor: str | None,
+    *,
+    after: str | None = None,
+    who: str | None = None,
+) -> NetDiff:
+    path, position = recorded_path(workspace, path), Cursor.parse(cursor, 2) if cursor else None
+    with viewing(workspace) as viewer:
+        selection = Selection(viewer.number_of(after) if after else 0, None, since, None, who)
+        if position:  # A later page is of the same changes, though time has passed and more have been made.
+            oldest, _, newest = position.path.partition("-")
+            selection = Selection(viewer.number_of(oldest) - 1, viewer.number_of(newest) + 1, who=who)
+        found = list(viewer.changes(path, selection))[::-1]
+        comparisons = net_effect(workspace, viewer, found)
+    names = [str(file_change(one.step)) for one in comparisons]
+    with_diffs = [one for one in comparisons if one.step.kind in (FILE, LENGTH) and not one.step.is_move]
+    start = position.numbers if position else (0, 0)
+    lines, following = diff_page(workspace, [*names, *with_diffs], start, workspace.result_bytes - _NOTE_BYTES)
+    cursor = following and str(Cursor(following, f"{found[0][0].id}-{found[-1][0].id}"))
+    return NetDiff(len(found), len({one.step.path for one in comparisons}), lines, cursor)
+
+
+def diff_page(
+    workspace: Workspace, parts: Sequence[str | Comparison], start: Sequence[int], room: int
+) -> tuple[list[str], tuple[int, int] | None]:
+    """As many lines as fit, from a part and a line of it, and where the next page starts."""
+    first, skip = (max(number, 0) for number in start)
     lines: list[str] = []
-    room = limits.RESULT_BYTES - 4 * len(record.summary) - 400
-    for index, step in enumerate(steps[first_step:], first_step):
-        heading = [] if skip else ["--- " + _describe(step)]
-        for number, line in enumerate(heading + difference(workspace, step, max(skip - 1, 0), room), skip):
-            if (room := room - len(line.encode()) - 1) < 0:
-                return record, lines, str(Cursor((index, number), change.id))
+    for index, part in enumerate(parts[first:], first):
+        if isinstance(part, str):
+            rows = [part]
+        else:
+            rows = [] if skip else [f"--- {file_change(part.step)}"]
+            rows += difference(workspace, part, max(skip - 1, 0), room)
+        for number, line in enumerate(rows, skip):
+            if (room := room - len(line.encode()) - 1) < 0 and lines:
+                return lines, (index, number)
             lines.append(line)
         skip = 0
-    return record, lines, None
+    return lines, None

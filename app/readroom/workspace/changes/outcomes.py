@@ -22,26 +22,6 @@ class Written(Outcome):
 
 
 @dataclass(frozen=True)
-class Edited(Outcome):
-    path: str | None  # None if the edits change nothing.
-    diff: list[str]
-
-
-class FileReplacements(NamedTuple):
-    path: str
-    places: int
-    diff: list[str] | None  # None once the earlier files have filled a result.
-
-
-@dataclass(frozen=True)
-class Replaced(Outcome):
-    files: list[FileReplacements]
-    matched: int
-    skipped: list[tuple[str, str]]
-    why_none: str
-
-
-@dataclass(frozen=True)
 class Transferred(Outcome):
     source: str
     destination: str
@@ -59,15 +39,46 @@ class FolderCreated(Outcome):
 
 
 @dataclass(frozen=True)
+class Restored(Outcome):
+    label: str
+    replaced: str | None  # The version that was there, which is now kept.
+
+
+class Left(NamedTuple):
+    """A part of a change that an undo leaves alone."""
+
+    change: str
+    path: str
+    reason: str  # A sentence, which names the path.
+
+
+@dataclass(frozen=True)
 class Undone(Outcome):
-    undoes: str
-    steps: str  # As the history sums them up.
+    undoes: list[str]  # The changes that were undone wholly, or would be.
+    steps: str  # As the history sums them up. Empty if there was nothing to do.
+    files: list[str]  # What happens to each.
+    diff: list[str]  # The first page, on a dry run.
+    left: list[Left]
+    merged: int  # Files that keep later edits.
     altered: int  # Files that were written to while they were deleted.
+    dry_run: bool
 
     @property
     def summary(self) -> str:
         """The tool and the page say the same."""
-        summary = f"Undid {self.undoes}: {self.steps}."
+        what = self.undoes[0] if len(self.undoes) == 1 and not self.left else counted(len(self.undoes), "change")
+        if not self.steps:
+            summary = "Nothing can be undone." if self.left else "Nothing to undo: the files are as they were."
+        elif self.dry_run:
+            summary = f"Dry run: would undo {what if self.undoes else 'a part'}: {self.steps}."
+        else:
+            summary = f"Undid {what if self.undoes else 'a part'}: {self.steps}."
+        if self.merged:
+            summary += f" Later edits to {counted(self.merged, 'file')} are kept."
         if self.altered:
             summary += f" The host wrote to {counted(self.altered, 'file')} since the delete, and that was kept."
+        if self.left:
+            summary += (
+                f" Left alone, in whole or in part: {counted(len({left.change for left in self.left}), 'change')}."
+            )
         return summary

@@ -1,225 +1,200 @@
-"""Undoing a change, unless that would discard a later one."""
+"""Undoing one change or many, as one new change that discards nothing of anyone else's."""
 
-import os
 import sys
-from collections.abc import Callable
 from dataclasses import replace
-from typing import NoReturn
+from itertools import islice
+from typing import NamedTuple
 
-from readroom.errors import Conflict, NotFound
-from readroom.names import joined, shown
-from readroom.storage import streams
+from readroom import limits
+from readroom.errors import Conflict, NotFound, Refusal, TooLarge
+from readroom.names import shown
+from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
-from readroom.storage.journal.history import DONE, Change
-from readroom.storage.journal.journal import ENTRY_WEIGHT
-from readroom.storage.journal.paths import content_at, folder_of
-from readroom.storage.journal.steps import LENGTH, State, Step, in_place_of, observe, same, signature, state_of
-from readroom.storage.journal.trees import Item, Manifest, below, branches, looks_the_same, survey
-from readroom.storage.tree.walker import FILE, FOLDER, Place
-from readroom.workspace.changes import trees
-from readroom.workspace.changes.history import blame, last_change, summarise, viewing
-from readroom.workspace.changes.outcomes import Undone
-from readroom.workspace.changes.plan import Plan, make_change, require_replaceable, require_writable
+from readroom.storage.journal.history import DONE, HOST, OBSERVED, UNDO, Change, Selection
+from readroom.storage.journal.journal import Attempt
+from readroom.storage.journal.lineage import Lineage
+from readroom.storage.journal.steps import LENGTH, Step
+from readroom.storage.tree.walker import FILE, FOLDER
+from readroom.units import clipped
+from readroom.workspace.changes.actions import carry_out
+from readroom.workspace.changes.differences import Comparison
+from readroom.workspace.changes.draft import Draft
+from readroom.workspace.changes.history import diff_page, file_change, summarise
+from readroom.workspace.changes.outcomes import Left, Undone
+from readroom.workspace.changes.plan import Plan, make_change, require_writable
+from readroom.workspace.changes.reversal import Reversal
+from readroom.workspace.changes.rights import first_forbidden
+from readroom.workspace.changes.sketch import Sketch
+from readroom.workspace.changes.visibility import Viewer, recorded_path, viewing
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS
 
+CHANGES_AT_ONCE = 10_000
+_ON_HOST = (
+    "Changes on the host cannot be undone, because what they replaced is not kept. get_history with a file's path "
+    "shows the versions that are kept, and restore_file brings one back."
+)
 
-def undo(workspace: Workspace, change_id: str) -> Undone:
+
+class _Request(NamedTuple):
+    changes: list[Change]  # Newest first.
+    path: str
+    dry_run: bool
+    all_or_none: bool
+
+
+def undo(workspace: Workspace, change_id: str, *, path: str = ".", dry_run: bool = False) -> Undone:
+    """All of one change that lies within `path`, or nothing."""
     require_writable(workspace)
+    path = recorded_path(workspace, path)
     with viewing(workspace) as viewer:
         change = viewer.find(change_id)
-        if not viewer.covers(change):
-            raise workspace.view.policy.refusal(f"a part of change {change.id}")
+        if not any(viewer.bears_on(change, step, path) for step in viewer.steps(change)):
+            raise NotFound(f"Change {change.id} did not touch {clipped(shown(path), 300)}.")
+    return _undo(workspace, _Request([change], path, dry_run, all_or_none=True))
 
-    def planned(plan: Plan) -> tuple[str | None, list[Step]]:
-        _require_standing(workspace, change)
-        _Undo(workspace, plan, change).plan()
-        return plan.attempt.commit(workspace.caller.name, "undo", plan.steps, (), [change.id]), plan.steps
 
-    new_id, steps = make_change(workspace, planned)
+def undo_many(workspace: Workspace, change_ids: list[str], *, dry_run: bool = False) -> Undone:
+    """What conflicts with a later change is left alone and listed."""
+    require_writable(workspace)
+    _require_few(len(change_ids))
     with viewing(workspace) as viewer:
-        visible = list(viewer.steps(replace(change, number=sys.maxsize, steps=steps)))
-    files = [step for step in visible if step.kind != FOLDER]
-    digest = files[0].after.digest if len(files) == 1 and files[0].kind == FILE and files[0].after else None
-    altered = sum(step.altered for step in steps)
-    return Undone(new_id, digest and digest[:VERSION_DIGITS], change.id, summarise(visible), altered)
+        found = {change.number: change for change in map(viewer.find, change_ids)}
+    return _undo(workspace, _Request([found[n] for n in sorted(found, reverse=True)], "", dry_run, all_or_none=False))
 
 
-def _require_standing(workspace: Workspace, change: Change) -> None:
-    with workspace.shared.journal.database.transaction() as connection:
-        if later := history.undone_by(connection, [change.id]).get(change.id):
-            raise Conflict(f"Change {change.id} has already been undone, by change {later}.")
-    if change.status != DONE:
-        raise NotFound(f"Change {change.id} is too old to undo: what it replaced has been pruned.")
+def undo_by(
+    workspace: Workspace, who: str, since: float, *, after: str | None = None, path: str = ".", dry_run: bool = False
+) -> Undone:
+    """The same for one token's changes from the time `since` and later than the change `after`."""
+    require_writable(workspace)
+    path = recorded_path(workspace, path)
+    with viewing(workspace) as viewer:
+        selection = Selection(viewer.number_of(after) if after else 0, since=since, who=who, with_host=False)
+        changes = [change for change, _ in islice(viewer.changes(path, selection), CHANGES_AT_ONCE + 1)]
+    _require_few(len(changes))
+    if not changes and who == HOST:
+        raise Refusal(_ON_HOST)
+    if not changes:
+        raise NotFound(f"{clipped(shown(who), 70)} made no changes there in that time. get_history shows who did.")
+    return _undo(workspace, _Request(changes, path, dry_run, all_or_none=False))
+
+
+def _require_few(count: int) -> None:
+    if count > CHANGES_AT_ONCE:
+        raise TooLarge(f"One undo can cover {CHANGES_AT_ONCE:,} changes. Undo the latest first, with a later since.")
+
+
+def _undo(workspace: Workspace, request: _Request) -> Undone:
+    def planned(plan: Plan) -> Undone:
+        return _Undo(workspace, plan.attempt, request).run()
+
+    return make_change(workspace, planned, dry_run=request.dry_run)
+
+
+def _without_pairs(changes: list[Change], undone_by: dict[str, str]) -> list[Change]:
+    """An undo and the changes that it undid come to nothing together."""
+    wanted = {change.id for change in changes}
+    for change in changes:
+        if change.id in wanted and change.id not in undone_by and change.undoes and wanted.issuperset(change.undoes):
+            wanted -= {change.id, *change.undoes}
+    return [change for change in changes if change.id in wanted]
 
 
 class _Undo:
-    def __init__(self, workspace: Workspace, plan: Plan, change: Change) -> None:
+    def __init__(self, workspace: Workspace, attempt: Attempt, request: _Request) -> None:
         self._workspace = workspace
-        self._plan = plan
-        self._change = change
-        self._vacated: set[str] = set()
+        self._attempt = attempt
+        self._request = request
+        self._sketch = Sketch(workspace, attempt)
+        self._draft = Draft(self._sketch)
+        self._undone: dict[str, None] = {}  # An ordered set.
+        self._left: list[Left] = []
 
-    def plan(self) -> None:
-        for step in reversed(self._change.steps):
-            with self._locate(step.path) as place:
-                if step.moved_from is not None:
-                    self._move_back(place, step.moved_from, step.kind)
-                elif step.manifest and step.after:
-                    self._remove(place, step.manifest.items, step.kept)
-                elif step.manifest and step.kept:
-                    self._bring_back(place, step.manifest.items, step.kept)
-                elif step.kind == LENGTH and step.before and step.after:
-                    self._restore_length(place, step.before, step.after)
-                elif step.kind == FOLDER:
-                    self._restore_folder(place, step)
-                else:
-                    self._restore(place, step)
-        if not self._plan.steps:
-            self._refuse(self._change.steps[-1].path, State(FOLDER))
+    def run(self) -> Undone:
+        with viewing(self._workspace) as viewer:
+            self._work_out(viewer)
+            actions = self._draft.finish()
+            effects = self._draft.effects()
+            visible = [one for one in effects if any(viewer.steps(self._as_change(one.step)))]
+        named = [one for one in visible if not one.step.is_plain_folder] or visible
+        merged = sum(revert.is_merged and node.path is not None for node, revert in self._draft.reverts.items())
+        change, version, altered, diff = None, None, 0, []
+        if self._request.dry_run:
+            texts = [one for one in named if one.step.kind in (FILE, LENGTH) and not one.step.is_move]
+            diff = diff_page(self._workspace, texts, (0, 0), self._workspace.result_bytes)[0]
+        elif effects:
+            version = _version_after(named)
+            change, steps = carry_out(self._workspace, self._attempt, actions, list(self._undone))
+            altered = sum(step.altered for step in steps)
+        summary, files = summarise([one.step for one in visible]), [str(file_change(one.step)) for one in named]
+        undone, dry_run = list(self._undone), self._request.dry_run
+        return Undone(change, version, undone, summary, files, diff, self._left, merged, altered, dry_run)
 
-    def _locate(self, path: str) -> Place:
-        """By the recorded names exactly: a link or a look-alike name that has appeared since is something else."""
-        place = self._workspace.view.locate(path, exact=True)
-        nearest = place.parent
-        if nearest.path != folder_of(path):
-            name = path[len(nearest.path) :].lstrip("/").partition("/")[0]
-            if self._workspace.view.status(nearest, name):
-                with place:
-                    self._refuse(joined(nearest.path, name))
-        return place
+    def _as_change(self, step: Step) -> Change:
+        return replace(self._request.changes[0], number=sys.maxsize, steps=[step])
 
-    def _refuse(self, path: str, now: State | None = None) -> NoReturn:
-        if now is None:
-            with self._workspace.view.locate(path, exact=True) as place:
-                now = self._plan.observe(place)[0]
-        raise Conflict(
-            f"Undoing {self._change.id} would discard a later change: {shown(path)} was changed "
-            f"{blame(self._workspace, path, now)}. Nothing was changed. "
-            "Edit the file instead, or undo the later change first if it is unwanted too."
-        )
+    def _work_out(self, viewer: Viewer) -> None:
+        """Everyone's changes are gone through, from the newest, to keep track of which file is which."""
+        undone_by = history.undone_by(viewer.connection, [change.id for change in self._request.changes])
+        changes = _without_pairs(self._request.changes, undone_by)
+        numbers = {change.number for change in changes}
+        later = history.rearrangements(viewer.connection, min(numbers)) if numbers else ()
+        others = [(number, action, step) for number, action, step in later if number not in numbers]
+        lineage = Lineage(viewer.connection) if self._request.path else None
+        everything: list[Change | tuple[int, str, Step]] = [*changes, *others]
+        for found in sorted(everything, key=_number_of, reverse=True):
+            check_wanted()
+            if not isinstance(found, Change):
+                self._pass(found[1], [found[2]])
+            elif self._may_undo(viewer, found, undone_by.get(found.id)):
+                self._reverse(found, lineage)
+            elif found.status != OBSERVED:
+                self._pass(found.action, found.steps)
 
-    def _stands_since(self, path: str, matters: Callable[[Step], bool]) -> bool:
-        """Whether a later change, which has not been undone, has such a step."""
-        with self._workspace.shared.journal.database.transaction() as connection:
-            return any(
-                not change.undoes and any(map(matters, change.steps)) and not history.undone_by(connection, [change.id])
-                for change in history.newest_first(connection, [path], history.Selection(self._change.number))
-            )
+    def _pass(self, action: str, steps: list[Step]) -> None:
+        for step in reversed(steps):
+            self._sketch.wind_back(step, may_return=action == UNDO, is_undo=action == UNDO)
 
-    def _move_back(self, place: Place, origin_path: str, kind: str) -> None:
-        def takes_it_away(step: Step) -> bool:
-            return step.moved_from == place.path or (step.path == place.path and step.after is None)
-
-        with self._locate(origin_path) as origin:
-            if origin.status and not trees.is_respelling(place, origin):
-                self._refuse(origin.path)
-            # If what was moved here was later deleted or moved on, what is here now is something else.
-            if place.kind != kind or self._stands_since(place.path, takes_it_away):
-                self._refuse(place.path)
-            trees.plan_move(self._workspace, self._plan, place, origin)
-        self._vacated.add(place.path)
-
-    def _bring_back(self, place: Place, items: list[Item], kept: str) -> None:
-        if place.status is None:
-            self._plan.attempt.weigh(len(items) * ENTRY_WEIGHT)
-            self._plan.add_parents(place)
-            self._plan.add(Step(place.path, None, state_of(items[0]), manifest=Manifest.of(items), kept=kept))
-        elif place.kind == items[0].kind == FOLDER:  # It has been made again, and keeps what it has been given.
-            for name, branch in branches(items).items():
-                with self._locate(joined(place.path, name)) as inner:
-                    self._bring_back(inner, branch, joined(kept, name))
-        else:
-            self._refuse(place.path)
-
-    def _remove(self, place: Place, items: list[Item], kept: str | None) -> None:
-        """Take away a tree that arrived. A folder that has since been given other contents stays."""
-        if place.status is None and all(item.kind == FOLDER for item in items):
-            return
-        if place.kind != items[0].kind:
-            self._refuse(place.path)
-        self._plan.attempt.weigh(len(items) * ENTRY_WEIGHT)
-        recorded = {item.path: item for item in items}
-        if not self._has_just(place, recorded):
-            for name, branch in branches(items).items():
-                with self._locate(joined(place.path, name)) as inner:
-                    self._remove(inner, branch, kept and joined(kept, name))
-            self._remove_if_vacated(place)
-            return
-        found = trees.contents(self._workspace, self._plan, place, reading=True, removing=True)
-        found = [self._as_recorded(below(place.path, item), item, recorded.get(item.path)) for item in found]
-        trees.plan_removal(self._plan, place.path, found, kept).surveyed = found
-        self._vacated.add(place.path)
-
-    def _has_just(self, place: Place, recorded: dict[str, Item]) -> bool:
-        count = 0
-        for _, item in survey(trees.name_of(place)):
-            if item.path not in recorded:
+    def _may_undo(self, viewer: Viewer, change: Change, undo_id: str | None) -> bool:
+        refusal: Refusal
+        if change.status == OBSERVED:
+            refusal = Refusal(_ON_HOST)
+        elif not viewer.covers(change):
+            refusal = self._workspace.view.policy.refusal(f"a part of change {change.id}")
+        elif path := first_forbidden(self._workspace.view.policy, change.steps):
+            refusal = self._workspace.view.policy.write_refusal(path)
+        elif undo_id and undo_id not in self._undone:
+            if not self._request.all_or_none:
                 return False
-            count += 1
-        return count == len(recorded)
+            refusal = Conflict(f"Change {change.id} has already been undone, by change {undo_id}.")
+        elif change.status != DONE:
+            refusal = NotFound(f"Change {change.id} is too old to undo: what it replaced has been pruned.")
+        else:
+            return True
+        if self._request.all_or_none:
+            raise refusal
+        self._left += [Left(change.id, step.path, str(refusal)) for step in islice(viewer.steps(change), 1)]
+        return False
 
-    def _as_recorded(self, path: str, item: Item, recorded: Item | None) -> Item:
-        """The item with its digest, if that is known. Refuses if its content is not the recorded one."""
-        if recorded is None or (item.kind, item.size, item.target) != (recorded.kind, recorded.size, recorded.target):
-            self._refuse(path)
-        if looks_the_same(item, recorded):
-            return item._replace(digest=recorded.digest)
-        with self._locate(path) as place:
-            now = self._plan.observe(place)[0]
-        if now is None or not (now.digest == recorded.digest or self._was_put_right(path, now, recorded)):
-            self._refuse(path, now)
-        return item._replace(digest=now.digest)
+    def _reverse(self, change: Change, lineage: Lineage | None) -> None:
+        path = self._request.path
+        reversal = Reversal(self._workspace, self._attempt, self._sketch, self._draft, change, self._undone.keys())
+        for step in reversed(change.steps):
+            reversal.undo(step, {path, lineage.then(path, (change.number, step.position))} if lineage else {""})
+            if reversal.refusals and self._request.all_or_none:
+                raise reversal.refusals[0]
+        self._left += reversal.left
+        if reversal.is_whole:
+            self._undone[change.id] = None
 
-    def _was_put_right(self, path: str, now: State, recorded: Item) -> bool:
-        """What is deleted by a rename is not hashed, so only the history can tell that its changes were all undone."""
-        last = last_change(self._workspace, path, now) if recorded.digest is None else None
-        return (
-            last is not None
-            and last.number > self._change.number
-            and not self._stands_since(path, lambda step: history.touches(step, path))
-        )
 
-    def _restore_length(self, place: Place, before: State, after: State) -> None:
-        status = place.status
-        if status is None or place.kind != FILE or status.st_size != after.size or status.st_nlink > 1:
-            self._refuse(place.path)
-        ending = content_at(self._workspace.view.root, place.path, before.size)
-        if after.digest and streams.digest_of(ending()) != after.digest:
-            self._refuse(place.path)
-        require_replaceable(place)
-        self._plan.add(Step(place.path, after, before, content=self._kept(before), seen=signature(status)))
+def _number_of(found: Change | tuple[int, str, Step]) -> int:
+    return found.number if isinstance(found, Change) else found[0]
 
-    def _kept(self, state: State) -> streams.Content | None:
-        versions, digest = self._workspace.shared.journal.versions, state.digest
-        return (lambda: versions.read(digest)) if digest else None
 
-    def _restore_folder(self, place: Place, step: Step) -> None:
-        if step.after:
-            self._remove_if_vacated(place)
-        elif place.status is None:
-            self._plan.add_parents(place)
-            self._plan.add(Step(step.path, None, step.before))
-        elif place.kind != FOLDER:
-            self._refuse(place.path)
-
-    def _remove_if_vacated(self, place: Place) -> None:
-        if place.kind == FOLDER:
-            with self._workspace.view.open_folder(place) as folder:
-                if all(joined(place.path, name) in self._vacated for name in os.listdir(folder.descriptor)):
-                    self._plan.add(Step(place.path, observe(*trees.name_of(place))[0], None))
-                    self._vacated.add(place.path)
-
-    def _restore(self, place: Place, step: Step) -> None:
-        now, seen = self._plan.observe(place)
-        if not same(now, step.after):
-            self._refuse(place.path, now)
-        if step.before is None:
-            item = trees.contents(self._workspace, self._plan, place, reading=True, removing=True)[0]
-            trees.plan_removal(self._plan, place.path, [item._replace(digest=now and now.digest)]).seen = seen
-            self._vacated.add(place.path)
-            return
-        require_replaceable(place)
-        self._plan.add_parents(place)
-        restored = in_place_of(now, step.before) if now else step.before
-        self._plan.add(Step(place.path, now, restored, content=self._kept(step.before), seen=seen))
+def _version_after(effects: list[Comparison]) -> str | None:
+    """That of the file, if the undo is about just one."""
+    files = [one for one in effects if one.step.kind != FOLDER]
+    new = files[0].new if len(files) == 1 and files[0].step.kind == FILE else None
+    return new.digest()[:VERSION_DIGITS] if new and new.size <= limits.HASHED_BYTES else None

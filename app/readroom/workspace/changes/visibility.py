@@ -1,5 +1,6 @@
 """How much of the recorded changes one caller may see."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -10,12 +11,13 @@ from readroom.names import shown
 from readroom.policy.rules import VISIBLE
 from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
-from readroom.storage.journal.history import DONE, Change
+from readroom.storage.journal.history import DONE, Change, Selection
 from readroom.storage.journal.lineage import Lineage
 from readroom.storage.journal.paths import folder_of, is_within
 from readroom.storage.journal.steps import Step
 from readroom.storage.tree.walker import FOLDER, LINK
 from readroom.units import clipped
+from readroom.workspace.changes.rights import first_forbidden
 from readroom.workspace.context import Workspace
 
 _MOST_EARLIER_PATHS = 50  # With more, reading every change is cheaper than asking for each path.
@@ -46,8 +48,20 @@ class Viewer:
     def _sees(self, path: str, kind: str) -> bool:
         return self._visibility(path, kind in (FOLDER, LINK)) == VISIBLE
 
+    def present_path(self, change: Change, step: Step) -> str:
+        """Where the step's file is now, if the caller may see that."""
+        now = self._now(change, step)
+        return now if self._sees(now, step.kind) else step.path
+
+    def is_on(self, change: Change, step: Step, path: str) -> bool:
+        """Whether it is a step on that very file, then or now."""
+        return path in (step.path, self._now(change, step))
+
+    def _now(self, change: Change, step: Step) -> str:
+        return self._lineage.now(step.path, (change.number, step.position))
+
     def _sees_since(self, change: Change, step: Step) -> bool:
-        now = self._lineage.now(step.path, (change.number, step.position))
+        now = self._now(change, step)
         return self._sees(step.path, step.kind) and (now == step.path or self._sees(now, step.kind))
 
     def _is_hidden_link(self, step: Step) -> bool:
@@ -85,10 +99,11 @@ class Viewer:
     def _has_come_to(self, change: Change, step: Step, path: str) -> bool:
         if step.is_move and is_within(self._lineage.then(path, (change.number, step.position)), step.path):
             return True
-        return is_within(self._lineage.now(step.path, (change.number, step.position)), path)
+        return is_within(self._now(change, step), path)
 
     def may_undo(self, change: Change) -> bool:
-        return self._workspace.writable and change.status == DONE and self.covers(change)
+        is_open = self._workspace.writable and change.status == DONE
+        return is_open and self.covers(change) and first_forbidden(self._view.policy, change.steps) is None
 
     def covers(self, change: Change) -> bool:
         return all(self._covers(change, step) for whole in change.steps for step in whole.for_each_entry())
@@ -108,12 +123,33 @@ class Viewer:
             )
         return change
 
-    def changes(
-        self, path: str, *, before: int | None = None, after: int = 0, since: float = 0
-    ) -> Iterator[tuple[Change, list[Step]]]:
+    def number_of(self, change_id: str) -> int:
+        """For a place in the history, which an entry of the host's still marks when later ones have superseded it."""
+        change = history.by_id(self.connection, change_id.strip().lower())
+        return change.number if change and not change.steps else self.find(change_id).number
+
+    def changes(self, path: str, selection: Selection) -> Iterator[tuple[Change, list[Step]]]:
         """Newest first, each change with those of its visible steps that bear on `path`, under any earlier name."""
         paths = self._lineage.earlier_paths(path, _MOST_EARLIER_PATHS) if path else self._view.policy.scope_starts
-        for change in history.newest_first(self.connection, paths or [], history.Selection(after, before, since)):
+        for change in history.newest_first(self.connection, paths or [], selection):
             check_wanted()
             if steps := [step for step in self.steps(change) if self.bears_on(change, step, path)]:
                 yield change, steps
+
+
+@contextlib.contextmanager
+def viewing(workspace: Workspace) -> Iterator[Viewer]:
+    with workspace.shared.journal.database.transaction() as connection:
+        yield Viewer(workspace, connection)
+
+
+def recorded_path(workspace: Workspace, given: str) -> str:
+    view = workspace.view
+    path = "/".join(view.root.split(given))
+    if view.policy.visibility(path, True) is None:
+        raise view.policy.refusal(path)
+    # Only what the caller may see is resolved, so that the answer never shows whether something hidden exists.
+    if view.policy.visibility(path, False) is None:
+        return path
+    with view.locate(path) as place:
+        return place.path

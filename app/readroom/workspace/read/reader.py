@@ -17,6 +17,7 @@ from readroom.formats.text.paging import Page
 from readroom.processes.event_loop import leave_loop
 from readroom.telemetry.calls import note_read
 from readroom.workspace import places, scans, secrets
+from readroom.workspace.changes.versions import open_version
 from readroom.workspace.content import Content, Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.cursor import Cursor
@@ -62,7 +63,7 @@ class Reading:
 
 def read(workspace: Workspace, path: str, selection: Selection, *, pictures: bool = True) -> Reading:
     contents = workspace.contents
-    with contents.open(path) as file:
+    with open_version(workspace, path, selection.version) if selection.version else contents.open(path) as file:
         if file.format is None:
             return _read(workspace, contents, file, selection)
         if selection.raw or selection.encoding:
@@ -78,6 +79,8 @@ def read(workspace: Workspace, path: str, selection: Selection, *, pictures: boo
 
 
 def read_added(workspace: Workspace, path: str, selection: Selection, after: str) -> follow.Added:
+    if selection.version:
+        raise Refusal("A kept version does not grow. Give either after or version.")
     leave_loop()
     return follow.read_added(workspace.contents, path, selection.encoding, after, selection.max_bytes)
 
@@ -183,7 +186,7 @@ def _reading(content: Content, selection: Selection, page: Page) -> Reading:
         reading.has_changed = not Fingerprint(*Cursor.parse(selection.seen, 3).numbers).still_fits(content)
     if page.following:
         reading.fingerprint = Fingerprint.of(content)
-    elif selection.tail and not (content.converted_from or selection.symbol):
+    elif selection.tail and not (content.converted_from or selection.symbol or selection.version):
         reading.follow_mark = follow.mark_at_end(content)
     return reading
 

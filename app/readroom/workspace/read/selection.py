@@ -29,6 +29,7 @@ class Selection(NamedTuple):
     formulas: bool = False
     max_bytes: int = limits.RESULT_BYTES
     seen: str | None = None
+    version: str | None = None
 
     @property
     def form(self) -> Form:
