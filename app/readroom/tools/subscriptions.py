@@ -92,6 +92,7 @@ class _Handlers:
             with Recorded(peer.caller.name, LISTEN, uris[0] if uris else None):
                 stream = self._watchers.open(self._service.workspace(peer.caller))
                 cleanup.callback(stream.close)
+                self._watchers.require_room(stream.workspace, len(uris))  # Before any work on a huge list.
                 await stream.subscribe({uri: path_of(uri) for uri in uris})
             cleanup.callback(asyncio.create_task(_tell_listener(context, stream, meta)).cancel)
             await until_ended()

@@ -13,6 +13,7 @@ from readroom.processes.queues import Abandoned, check_wanted
 from readroom.storage.tree.walker import FILE, FOLDER, LINK, Folder, View, kind_of
 from readroom.workspace import secrets
 from readroom.workspace.containers import may_hold_members
+from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile
 
@@ -79,7 +80,8 @@ def _settled_container(view: View, path: str) -> object:
 
 def _look(workspace: Workspace, path: str, before: Snapshot) -> tuple[Snapshot, bool]:
     """Also says whether a file may have been written since `before` in a way that its stamp does not show."""
-    found = workspace.contents.locate(path)
+    # Without the cache, from which these looks would push out what clients really read.
+    found = Contents(workspace.view, workspace.shared.converter, None).locate(path)
     if found is None:
         with workspace.view.find(path) as place, workspace.view.open_folder(place) as folder:
             return Snapshot(_digest_of(_entries(workspace.view, folder))), False

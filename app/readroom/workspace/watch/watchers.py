@@ -20,7 +20,7 @@ from readroom.workspace.watch.snapshots import Snapshot, first_look, look_again
 SUBSCRIPTIONS = 256  # For one token, in one process.
 SUBSCRIPTION_STREAMS = 32  # Likewise.
 SUBSCRIPTION_SECONDS = 1
-_REST_PER_WORK = 20  # So one token's subscriptions take at most a twentieth of a core, however large their folders.
+_REST_PER_WORK = 20  # So a token's subscriptions take a twentieth of this process at most, however large a folder is.
 
 
 @dataclass(slots=True)
