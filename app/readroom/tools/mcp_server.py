@@ -20,7 +20,7 @@ from readroom.errors import NotFound, Refusal
 from readroom.names import shown
 from readroom.processes.queues import HangUp, Progress, Queue
 from readroom.service import Service
-from readroom.tools import resources
+from readroom.tools import resources, subscriptions
 from readroom.tools.catalog import INSTRUCTIONS, TOOLS
 from readroom.tools.definition import Call
 from readroom.tools.replies import text_block
@@ -201,4 +201,5 @@ def build_server(service: Service) -> Server[Any]:
         server.middleware.clear()  # Tracing costs a third of a small read, even when the traces go nowhere.
     stamp = {"resultType": "complete", "_meta": {types.SERVER_INFO_META_KEY: server.server_info_stamp}}
     server.middleware.append(partial(handlers.call_tool_directly, stamp))
+    subscriptions.register(server, service, _peer)
     return server

@@ -48,7 +48,7 @@ The client gets its own token, with no more rights than yours.</p>
 _READ_ONLY = '<label class="choice"><input type="checkbox" name="read_only"{}> Let it read only</label>'
 _CANNOT_WRITE = "<p>It will be able to read, but not to change anything.</p>"
 _HOW_TO_END = (
-    '<p>To take that back, disconnect it on <a href="./#people">this server\'s page</a>. '
+    '<p>To take that back, disconnect it on <a href="./#clients">this server\'s page</a>. '
     "To choose again, start again from the client.</p>"
 )
 
