@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import psutil
+import pytest
 
 from tests.support.documents import pdf
 from tests.support.server import OWNER_TOKEN, wait_for, write_tree
 
+pytestmark = pytest.mark.slow
 # With no literal to look for first, this takes seconds on the file that `haystack` writes.
 SLOW_SEARCH = {"pattern": r"\pL\pL\pL\pL\pN", "regex": True}
 
