@@ -70,6 +70,22 @@ def test_format_1_opens_whole_when_replicas_start_together(old, serve, tmp_path)
     assert server.client(old["editor"]).call("write_file", path="more.txt", content="more").change
 
 
+def test_a_token_named_host_keeps_working_under_another_name(old, serve, tmp_path):
+    renaming = "UPDATE tokens SET name = 'host' WHERE NOT may_write; UPDATE changes SET who = 'host'"
+    if url := old["variables"].get("READROOM_DATABASE_URL"):
+        with psycopg.connect(url) as database:
+            database.execute(renaming)
+    else:
+        with closing(sqlite3.connect(tmp_path / "state/database.readroom")) as database:
+            database.executescript(renaming)
+    server = serve(*OPTIONS, token=None, **old["variables"], **Clock(tmp_path, old["time"] - time.time()).variables)
+    owner = server.client(old["owner"])
+    server.client(old["reader"]).call("read_file", path="docs/x.md")
+    assert " host-token read_file: docs/x.md" in owner.call("get_history", reads=True).text
+    assert owner.call("get_history", who="host-token").text.count("change=") == len(old["changes"])
+    assert len([client for one in owner.http.get("/api/people").json()["people"] for client in one["clients"]]) == 1
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("statement", ["ALTER TABLE steps", "UPDATE facts"])
 def test_a_migration_that_is_killed_loses_nothing(old, serve, root, tmp_path, statement):
