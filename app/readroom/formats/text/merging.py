@@ -135,13 +135,16 @@ def merge(base: bytes, ours: bytes, theirs: bytes, masks: bool) -> bytes | None:
 
 def without_append(data: bytes, added: bytes, offset: int, copies: int | None, codec: str) -> bytes | None:
     """Take out what was appended at `offset` to a file that held it `copies` times. None if others have changed it."""
-    if not data.startswith(added, offset):
+    has_moved = not data.startswith(added, offset)
+    if has_moved:
         if copies is None or data.count(added) != copies + 1:
             return None
         offset = data.rindex(added)
     left, right = data[:offset], data[offset + len(added) :]
     line_ends = tuple(end.encode(codec) for end in ("\r\n", "\n", "\r"))
     starts_a_line = not left.decode(codec, "replace").removeprefix("\ufeff") or left.endswith(line_ends)
+    if has_moved and not (starts_a_line or added.startswith(line_ends)):
+        return None
     if not right or right.startswith(line_ends) or (starts_a_line and added.endswith(line_ends)):
         return left + right
     # It ended a line that had no end, and what follows relies on that.

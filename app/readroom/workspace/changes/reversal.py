@@ -210,13 +210,16 @@ class Reversal:
         if was.digest:
             return node.body.digest() == was.digest
         revert = self._draft.reverts.get(node)
-        return (revert is not None and revert.mtime_ns == was.mtime_ns) or self._was_put_right(node.origin)
+        return (revert is not None and revert.mtime_ns == was.mtime_ns) or self._was_put_right(node)
 
-    def _was_put_right(self, path: str | None) -> bool:
+    def _was_put_right(self, node: Node) -> bool:
         """What is deleted by a rename is not hashed, so only the history can tell that its changes were all undone."""
+        path = node.origin
         last = last_change(self._workspace, path, self._state_at(path)) if path else None
-        if path is None or last is None or last.number <= self._change.number:
+        if path is None or last is None or last.number < self._change.number:
             return False
+        if last.number == self._change.number:  # An undo can bring a file back and then change it.
+            return node.new_body is not None
         with self._workspace.shared.journal.database.transaction() as connection:
             later = history.newest_first(connection, [path], Selection(self._change.number))
             ids = [

@@ -13,7 +13,7 @@ from readroom.errors import Denied
 from readroom.names import joined
 from readroom.storage.journal.bodies import Body, span_of
 from readroom.storage.journal.journal import ENTRY_WEIGHT, Attempt
-from readroom.storage.journal.paths import is_within, parent_of
+from readroom.storage.journal.paths import parent_of
 from readroom.storage.journal.steps import State, Step
 from readroom.storage.journal.trees import Item, branches, item_of
 from readroom.storage.journal.versions import damaged
@@ -165,7 +165,7 @@ class Sketch:
     def wind_back(self, step: Step, *, may_return: bool, is_undo: bool) -> Node:
         """Take the past to just before a step. Returns what the step was about."""
         # What is not set aside, like an empty folder, is known by its path.
-        entry, key = (step.kept.partition("/")[0], step.kept) if step.kept else (f"/{step.path}", step.path)
+        entry, key = (step.kept.partition("/")[0], step.kept) if step.kept else (f"{step.kind}/{step.path}", step.path)
         if step.before and not step.after:
             node = self._deleted(step, step.before, self._returned.get(entry, {}), key, may_return)
             self._set_past(step.path, node)
@@ -181,10 +181,11 @@ class Sketch:
 
     def _deleted(self, step: Step, before: State, returned: dict[str, Node], key: str, may_return: bool) -> Node:
         if key in returned:
-            return returned.pop(key)
+            # An empty folder is as good as any other of its name.
+            return returned[key] if step.is_plain_folder else returned.pop(key)
         node = Node(self, None, step.manifest.items if step.manifest else [item_for(before)], step.kept)
         node.may_return = may_return
-        for part in sorted(part for part in returned if is_within(part, key)):
+        for part in sorted(part for part in returned if part.startswith(key + "/")):
             *folders, name = part[len(key) + 1 :].split("/")
             holder = node
             holder.is_split = True
