@@ -54,7 +54,7 @@ def _result(found: FoundPassage) -> str:
 
 
 def _none_note(ranking: Ranking, given: FindPassages) -> str:
-    if ranking.indexing or ranking.stopped_at or ranking.skipped:
+    if ranking.reach or ranking.skipped:
         return "nothing found in what was searched"
     if given.glob and not ranking.met_a_file:
         return "no matches, because the glob selects no files with text (globs are like *.py, *.{py,md} or src/**)"
@@ -65,12 +65,12 @@ def _none_note(ranking: Ranking, given: FindPassages) -> str:
 
 def _unsearched_notes(ranking: Ranking) -> list[str]:
     notes = []
-    if ranking.indexing:
-        searched, total = ranking.indexing
-        notes.append(f"indexing: {searched:,} of {total:,} files were searched, so ask again later or narrow path")
-    if ranking.stopped_at:
-        stop = listed([shown(ranking.stopped_at)], 1)
-        notes.append(f"partial: the time ran out, and files from {stop} on were not searched. Narrow path or glob")
+    if reach := ranking.reach:
+        if ranking.is_indexing:
+            notes.append(f"indexing: {reach.searched:,} of {reach.files:,} files were searched. Ask again later")
+        else:
+            stop = listed([shown(reach.stopped_at)], 1)
+            notes.append(f"partial: the time ran out, and files from {stop} on were not searched. Narrow path or glob")
     if ranking.is_unchecked:
         notes.append("partial: the time ran out before all the likely passages were read. Ask again")
     notes += skipped_notes(skip for skip in ranking.skipped if skip[0] not in (LONG_TEXT, UNREAD_SCAN))

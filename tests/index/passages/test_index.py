@@ -69,7 +69,7 @@ def test_the_index_changes_no_answer(index, arguments):
     for query in QUERIES:
         ranking = index.ask(query, newer, **arguments)
         assert len(ranking.passages) >= 10
-        assert ranking == index.ask(query, uses_index=False, **arguments)
+        assert ranking.passages == index.ask(query, uses_index=False, **arguments).passages
 
 
 @pytest.mark.parametrize("rules", [Rules(scope=("open",)), Rules(withheld=("closed", "*.txt"))])
@@ -99,13 +99,13 @@ def test_a_backlog_is_counted_within_the_callers_view(index):
     unknown = {f"{folder}/{number}.md": "tern" for folder in ("open", "closed") for number in range(job.FEW_FILES + 1)}
     write_tree(index.root, unknown)
     ranking = index.ask("tern", unknown, Rules(scope=("open",)), seconds=0)
-    assert ranking.indexing == (2, job.FEW_FILES + 2)
+    assert ranking.reach == (2, job.FEW_FILES + 2, "open/1.md")
 
 
 def test_a_walk_says_where_its_time_ran_out(index):
     write_tree(index.root, dict.fromkeys(["a.md", "b.md", "c.md"], "tern"))
     ranking = index.ask("tern", seconds=0, uses_index=False)
-    assert (lines(ranking), ranking.stopped_at) == ([("a.md", 1, "tern")], "b.md")
+    assert (lines(ranking), ranking.reach.stopped_at) == ([("a.md", 1, "tern")], "b.md")
 
 
 @pytest.mark.parametrize("ending", ["json", "term", "idx", "store", "fast", "all"])

@@ -18,6 +18,7 @@ KIND, PROFILE, WEIGHT, RECORD = "kind", "profile", "weight", "record"
 SOURCE, GAP = "source", "gap"
 
 PASSAGE = "passage"  # The kind of a passage.
+NO_TEXT = "no text"  # The gap of a document or container that gave none. Reading it again tells why.
 
 
 @cache

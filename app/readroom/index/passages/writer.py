@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tantivy import Document, Index
 
+from readroom.formats import registry
 from readroom.index.passages import schema
 from readroom.index.passages.cutting import Readable, ranked_text
 from readroom.index.passages.sources import Source, groups_of, term_of
@@ -23,17 +24,25 @@ class PassageWriter:
     def replace(self, path: str, texts: Iterable[tuple[str, Readable]]) -> None:
         """All the texts of one file, each with its own path. Each is read before the next is asked for."""
         self.remove(path)
+        has_text = False
         for own_path, content in texts:
-            source = Source(path, own_path)
+            source, has_text = Source(path, own_path), True
             data, gaps = ranked_text(content)
-            groups = [*groups_of(source.kind), source.term]
-            listing = _document(source, groups)
-            listing.add_text(schema.SOURCE, source.term)
-            for gap in gaps:
-                listing.add_text(schema.GAP, f"{gap}\0{source.term}")
-            self._writer.add_document(listing)
+            groups = self._list(source, gaps)
             for passage in weighed_passages(source, content, data):
                 self._writer.add_document(_with_passage(_document(source, groups), passage))
+        if not has_text and registry.by_name(path):
+            self._list(Source(path, path), [schema.NO_TEXT])
+
+    def _list(self, source: Source, gaps: list[str]) -> list[str]:
+        """Returns the groups that the source is in."""
+        groups = [*groups_of(source.kind), source.term]
+        document = _document(source, groups)
+        document.add_text(schema.SOURCE, source.term)
+        for gap in gaps:
+            document.add_text(schema.GAP, f"{gap}\0{source.term}")
+        self._writer.add_document(document)
+        return groups
 
     def remove(self, path: str) -> None:
         self._writer.delete_documents_by_term(schema.FILE, term_of(path))

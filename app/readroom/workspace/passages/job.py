@@ -1,5 +1,6 @@
 """A ranked search, in a child process: count, shortlist, read the shortlist from its files, and rank that."""
 
+import math
 import time
 from functools import partial
 
@@ -9,6 +10,7 @@ from readroom.index.passages.cutting import LONG_TEXT, UNREAD_SCAN
 from readroom.index.passages.excerpts import excerpt
 from readroom.index.passages.ranking import ranked
 from readroom.index.passages.reader import DamagedIndex, Part, Snapshot, latest_snapshot
+from readroom.index.passages.schema import NO_TEXT
 from readroom.index.passages.scoring import Counts, Rarities
 from readroom.index.passages.shortlist import Collection, shortlist
 from readroom.index.passages.sources import folder_group
@@ -17,7 +19,7 @@ from readroom.index.passages.weights import Record
 from readroom.names import joined, shown
 from readroom.workspace.content import Contents
 from readroom.workspace.passages.checking import Checked, Checker
-from readroom.workspace.passages.query import FoundPassage, IndexState, PassageQuery, Ranking
+from readroom.workspace.passages.query import FoundPassage, IndexState, PassageQuery, Ranking, Reach
 from readroom.workspace.passages.reading import DirectReader
 from readroom.workspace.passages.selection import Selection
 from readroom.workspace.search import skips
@@ -29,7 +31,7 @@ RESULT_BYTES = 370  # For each passage with its path and place, so that ten and 
 
 _SHORTEST_EXCERPT = 100
 _SPARE_CANDIDATES = 40
-_READING_SHARE = 0.8  # Of the search time. The rest is for checking.
+_WALKING_SHARE, _READING_SHARE = 0.4, 0.8  # Of the search time, by the end of each. The rest is for checking.
 _ATTEMPTS = 3
 _EXPECTED_SKIPS = (IGNORED, GENERATED, skips.BINARY)
 
@@ -53,6 +55,7 @@ class _Search:
         self._unindexed = Unindexed(self._question.terms)
         self._reader = DirectReader(contents, self._selection, self._unindexed)
         self._deadline = time.monotonic() + seconds * _READING_SHARE
+        self._walk_deadline = time.monotonic() + seconds * _WALKING_SHARE
         self._checker = Checker(contents, time.monotonic() + seconds)
         self._ranking = Ranking()
 
@@ -68,7 +71,7 @@ class _Search:
                 break
             part = part and part.without(changed)
             self._unindexed.forget(changed)
-            self._reader.read_files_until(sorted(changed), self._deadline)
+            self._reader.read_files_until(sorted(changed), math.inf)
 
         ranking = self._ranking
         checked = {record: self._checker.passages[record] for record in records if record in self._checker.passages}
@@ -78,41 +81,46 @@ class _Search:
         skipped = [*self._reader.skipped, *_skips_among(gaps), *((UNREADABLE, path) for path in changed)]
         ranking.skipped = sorted({skip for skip in skipped if skip[0] not in _EXPECTED_SKIPS})
         ranking.met_a_file = bool(counts.passages or self._reader.read_files)
-        ranking.stopped_at = None if ranking.indexing else self._reader.stopped_at
         ranking.is_unchecked = self._checker.is_late
         return ranking
 
     def _read_unindexed(self, state: IndexState | None) -> Part | None:
         """Returns the part of the index that answers for all the rest."""
         if state is None:
-            self._read_all_but(set())
+            self._read(self._walked(), None, self._deadline)
             return None
-        snapshot, selection = latest_snapshot(state.folder), self._selection
-        unknown = [path for path in state.unknown if selection.may_hold(path)]
+        snapshot = latest_snapshot(state.folder)
+        unknown = [path for path in state.unknown if self._selection.may_hold(path)]
         part = Part(snapshot, self._groups(snapshot, state), unknown)
+        textless = [path for gap, path in part.gaps() if gap == NO_TEXT]
+        part = part.without(textless)
         if self._query.include_ignored or not (unknown or part.has_texts()):
             # What is ignored is not indexed, and to name an ignored folder is to ask for what is in it.
-            self._read_all_but(part.files())
-            return part
-        if len(unknown) <= FEW_FILES:
-            self._reader.read_files_until(unknown, self._deadline)
+            known = part.files()
+            self._read([path for path in self._walked() if path not in known], part, self._deadline)
         else:
-            self._reader.read_files_until(unknown, min(time.monotonic() + BACKLOG_SECONDS, self._deadline))
-        if unread := len(unknown) - len(self._reader.read_files):
-            searched = len(part.files()) + len(self._reader.read_files)
-            self._ranking.indexing = searched, searched + unread
+            self._ranking.is_indexing = bool(unknown)
+            seconds = BACKLOG_SECONDS if len(unknown) > FEW_FILES else math.inf
+            self._read(unknown + textless, part, min(time.monotonic() + seconds, self._deadline))
         return part
+
+    def _walked(self) -> list[str]:
+        if self._file:
+            return [self._file]
+        return self._reader.paths_in_tree(Walk(self._contents.view, self._query.include_ignored), self._walk_deadline)
+
+    def _read(self, paths: list[str], part: Part | None, deadline: float) -> None:
+        self._reader.read_files_until(paths, deadline)
+        if self._reader.stopped_at:
+            known = len(part.files()) if part else 0
+            self._ranking.reach = Reach(
+                known + len(self._reader.read_files), known + len(paths), self._reader.stopped_at
+            )
 
     def _groups(self, snapshot: Snapshot, state: IndexState) -> list[str] | None:
         if state.is_callers_own and not (self._file or self._selection.has_glob):
             return [folder_group(self._selection.start)] if self._selection.start else None
         return snapshot.cover(self._selection.key, self._selection.holds)
-
-    def _read_all_but(self, known: set[str]) -> None:
-        if self._file is None:
-            self._reader.read_tree_until(Walk(self._contents.view, self._query.include_ignored), known, self._deadline)
-        elif self._file not in known:
-            self._reader.read_files_until([self._file], self._deadline)
 
     def _counts(self, part: Part | None, terms: list[str]) -> Counts:
         counts = self._unindexed.counts(terms)

@@ -29,12 +29,20 @@ class FoundPassage(NamedTuple):
     masks: bool
 
 
+class Reach(NamedTuple):
+    """How far a search got, if it ran out of time."""
+
+    searched: int
+    files: int
+    stopped_at: str
+
+
 @dataclass
 class Ranking:
     passages: list[FoundPassage] = field(default_factory=list)
     absent_words: list[str] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # Reason and path.
     met_a_file: bool = False
-    indexing: tuple[int, int] | None = None  # How many files were searched, of how many.
-    stopped_at: str | None = None  # Where a walk ran out of time.
+    reach: Reach | None = None
+    is_indexing: bool = False  # Whether a later call will reach further.
     is_unchecked: bool = False  # The time ran out while the best passages were being read.

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from readroom.errors import Denied, NotFound
 from readroom.formats import registry
@@ -38,35 +38,30 @@ class DirectReader:
         self._passages = passages
 
     def read_files_until(self, paths: list[str], deadline: float) -> None:
-        """The first is read however short the time."""
         for path in paths:
-            if self._is_late(path, deadline):
+            if self.read_files and time.monotonic() > deadline:
+                self.stopped_at = path
                 break
-            self._read(path, deadline)
+            self.read_files.add(path)
+            if suffix(path) not in registry.OPAQUE_ENDINGS:
+                with self._skipping_faults(path), open_exactly(self._contents.view, path) as file:
+                    self._read_texts(path, file, deadline)
 
-    def read_tree_until(self, walk: Walk, known: Container[str], deadline: float) -> None:
+    def paths_in_tree(self, walk: Walk, deadline: float) -> list[str]:
+        """Those of the selected files, as far as a walk gets in time."""
         with self._contents.view.find(self._selection.start or ".") as place:
             level = walk.start(place)
+        paths: list[str] = []
         with level.folder:
             for folder, entry, _ in walk.tree(level):
                 path = joined(folder.path, entry.name)
-                if entry.kind == FILE and path not in known and self._selection.may_hold(path):
-                    if self._is_late(path, deadline):
+                if entry.kind == FILE and self._selection.may_hold(path):
+                    if paths and time.monotonic() > deadline:
+                        self.stopped_at = path
                         break
-                    self._read(path, deadline)
+                    paths.append(path)
         self.skipped += walk.skipped
-
-    def _is_late(self, path: str, deadline: float) -> bool:
-        if self.read_files and time.monotonic() > deadline:
-            self.stopped_at = self.stopped_at or path
-            return True
-        return False
-
-    def _read(self, path: str, deadline: float) -> None:
-        self.read_files.add(path)
-        if suffix(path) not in registry.OPAQUE_ENDINGS:
-            with self._skipping_faults(path), open_exactly(self._contents.view, path) as file:
-                self._read_texts(path, file, deadline)
+        return paths
 
     @contextlib.contextmanager
     def _skipping_faults(self, path: str) -> Iterator[None]:
@@ -95,7 +90,8 @@ class DirectReader:
             if member.is_hidden or suffix(member.path) in registry.OPAQUE_ENDINGS:
                 continue
             if self._selection.may_hold_member(Source(stored_path, member.path)):
+                if time.monotonic() > deadline:
+                    self.skipped.append((skips.UNFINISHED, file.path))
+                    break
                 with self._skipping_faults(member.path), member.open() as opened:
                     self._read_texts(stored_path, opened, deadline)
-                if self._is_late(member.path, deadline):
-                    break
