@@ -282,3 +282,12 @@ def test_undoing_random_changes_leaves_exactly_the_work_of_others(server, owner,
     assert snapshot(server.root) == snapshot(write_tree(tmp_path / "expected", workload.expected))
     owner.call("undo_change", change=done.change)
     assert snapshot(server.root) == before
+
+
+def test_after_a_redo_each_change_can_still_be_undone_by_itself(server, owner, agent):
+    file, since = write_tree(server.root, {"d/a.txt": "first\n"}) / "d/a.txt", start(server)
+    append(agent, "d/a.txt", "more\n")
+    deleted = agent.call("delete_file", path="d", recursive=True).change
+    owner.call("undo_change", change=undo_all(owner, since).change)
+    owner.call("undo_change", change=deleted)
+    assert file.read_text() == "first\nmore\n"

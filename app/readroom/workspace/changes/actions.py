@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from readroom.names import folded
 from readroom.storage.journal.history import UNDO
 from readroom.storage.journal.journal import ENTRY_WEIGHT, Attempt
-from readroom.storage.journal.paths import folder_of
+from readroom.storage.journal.paths import content_at, folder_of
 from readroom.storage.journal.stages import in_stages
 from readroom.storage.journal.steps import LENGTH, State, Step, changed_on_host, in_place_of, signature, state_of
 from readroom.storage.journal.trees import Item, Manifest, looks_the_same
+from readroom.storage.streams import digest_of
 from readroom.storage.tree.walker import FILE, FOLDER, Place
 from readroom.workspace.changes import trees
 from readroom.workspace.changes.differences import Comparison
@@ -27,6 +28,11 @@ def _locate(workspace: Workspace, path: str) -> Place:
         with place:
             raise changed_on_host(folder_of(path))
     return place
+
+
+def _is_as_expected(item: Item, expected: Item) -> bool:
+    """A file that the same undo writes has no time yet."""
+    return looks_the_same(item, expected._replace(mtime_ns=expected.mtime_ns or item.mtime_ns))
 
 
 @dataclass(eq=False)
@@ -66,7 +72,7 @@ class Removal(Action):
     def plan(self, workspace: Workspace, plan: Plan, place: Place) -> None:
         found = trees.contents(workspace, plan, place, reading=True, removing=True)
         if {item.path for item in found} != set(self.expected) or not all(
-            looks_the_same(item, self.expected[item.path]) for item in found
+            _is_as_expected(item, self.expected[item.path]) for item in found
         ):
             raise changed_on_host(self.path)
         found = [item._replace(digest=self.expected[item.path].digest) for item in found]
@@ -117,7 +123,8 @@ class Rewrite(Action):
             raise changed_on_host(self.path)
         require_replaceable(place)
         if step.kind == LENGTH:
-            if old and not old.equals(self.node.old_body.part(step.after.size, step.before.size)):
+            ending = content_at(workspace.view.root, self.path, step.after.size)
+            if old and old.digest() != digest_of(ending()):
                 raise changed_on_host(self.path)
             plan.add(replace(step, content=new.chunks if new else None, seen=signature(place.status)))
             return

@@ -22,6 +22,7 @@ class InTheWay(Exception):
 class Draft:
     def __init__(self, sketch: Sketch) -> None:
         self.reverts: dict[Node, Revert] = {}
+        self.merged = 0  # Files that keep later edits.
         self._sketch = sketch
         self._actions: dict[Action, None] = {}  # An ordered set.
         self._by_node: dict[Node, list[Action]] = defaultdict(list)
@@ -75,8 +76,13 @@ class Draft:
             self._note(Creation(node, node.path or "", state_of(node.item)))
 
     def remove(self, node: Node, expected: dict[str, Item], kept: str | None) -> None:
+        # What goes back among the deleted things must be as it was deleted, for that deletion to be undone again.
+        for below, inner in node.tree() if kept else ():
+            if self._write(inner) and inner.item:
+                expected[below] = inner.item
         earlier = self._by_node[node]
-        if node.kind != FOLDER and earlier and isinstance(earlier[0], Return | Creation):
+        is_unaltered = not any(isinstance(action, Rewrite) for action in earlier)
+        if node.kind != FOLDER and earlier and isinstance(earlier[0], Return | Creation) and is_unaltered:
             while earlier:  # It need not come back only to go again.
                 del self._actions[earlier.pop()]
         else:
@@ -93,10 +99,21 @@ class Draft:
     def finish(self) -> list[Action]:
         for node in reversed(self._made_on_the_way):
             self.remove_if_empty(node)
-        for node, revert in self.reverts.items():
-            if node.path is not None and (comparison := revert.comparison(node.path)):
-                self._note(Rewrite(node, node.path, comparison))
+        for node in list(self.reverts):
+            self._write(node)
         return list(self._actions)
+
+    def _write(self, node: Node) -> bool:
+        """Note the writing of what its content has come to, if that is new."""
+        revert = self.reverts.pop(node, None)
+        if not (revert and node.item and node.path and (comparison := revert.comparison(node.path))):
+            return False
+        self._note(Rewrite(node, node.path, comparison))
+        self.merged += revert.is_merged
+        after = comparison.step.after
+        digest = after.digest if after and after.kind == FILE else None
+        node.item = node.item._replace(size=node.body.size, mtime_ns=None, digest=digest)
+        return True
 
     def effects(self) -> list[Comparison]:
         """What the actions come to, for each file and folder."""
@@ -116,6 +133,8 @@ class Draft:
                 state = state._replace(size=node.new_body.size, digest=node.new_body.digest())
             yield Comparison(Step(path, None, state), None, node.body if is_file else None)
         elif node.origin is not None and path is None:
+            if node.new_body:
+                state = state._replace(size=node.old_body.size, digest=None, mtime_ns=0)
             yield Comparison(Step(node.origin, state, None), node.old_body if is_file else None, None)
         elif path is not None:
             if node.home != (node.parent, node.name) and path != node.origin:

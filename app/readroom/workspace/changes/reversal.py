@@ -197,8 +197,8 @@ class Reversal:
                 node.child(name) is not old for name, old in node.past.items() if joined(below, name) in recorded
             ):
                 return None
-            is_known = node.kind == FILE and was.digest
-            digest = was.digest if node.new_body is None or not is_known else node.old_body.digest()
+            revert = self._draft.reverts.get(node)
+            digest = revert.start.digest() if revert and was.digest else was.digest
             expected[below] = node.item._replace(digest=digest)
         return expected if len(expected) == len(recorded) else None
 
@@ -238,5 +238,5 @@ class Reversal:
                 with opened(trees.name_of(place)) as descriptor, Lease(descriptor) as lease:
                     if lease.has_writers:
                         raise Conflict(f"A program on the host has {shown(place.path)} open for writing.")
-        if not self._draft.reverts.setdefault(node, Revert(self._workspace, node)).undo(step):
+        if not self._draft.reverts.setdefault(node, Revert(self._workspace, node, node.body)).undo(step):
             raise InTheWay

@@ -20,6 +20,7 @@ class Revert:
 
     workspace: Workspace
     node: Node
+    start: Body  # What is on the disk.
     is_merged: bool = False
     mtime_ns: int | None = None  # The time that the file had when it last held just this content.
     _untouched: int | None = None  # How many bytes at its start stay as they are, if not all.
@@ -41,7 +42,7 @@ class Revert:
         raise damaged()
 
     def _set(self, body: Body, untouched: int = 0, mtime_ns: int | None = None) -> None:
-        earlier = self.node.old_body.size if self._untouched is None else self._untouched
+        earlier = self.start.size if self._untouched is None else self._untouched
         self.node.new_body, self._untouched, self.mtime_ns = body, min(earlier, untouched), mtime_ns
 
     def _merge(self, path: str, base: Body | None, theirs: Body) -> bool:
@@ -87,8 +88,8 @@ class Revert:
 
     def comparison(self, path: str) -> Comparison | None:
         """What it all comes to. A file that only gets shorter or longer is not written anew, whatever its size."""
-        old, new, item = self.node.old_body, self.node.new_body, self.node.item
-        if new is None or item is None or self._untouched == old.size == new.size:
+        old, new, item = self.start, self.node.new_body, self.node.item
+        if new is None or new is old or item is None or self._untouched == old.size == new.size:
             return None
         if item.links == 1 and self._untouched == min(old.size, new.size) and (self._untouched or self._codec):
             shorter, longer = sorted((old, new), key=lambda body: body.size)

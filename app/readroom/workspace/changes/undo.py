@@ -1,6 +1,7 @@
 """Undoing one change or many, as one new change that discards nothing of anyone else's."""
 
 import sys
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -93,10 +94,12 @@ def _undo(workspace: Workspace, request: _Request) -> Undone:
 
 
 def _without_pairs(changes: list[Change], undone_by: dict[str, str]) -> list[Change]:
-    """An undo and the changes that it undid come to nothing together."""
+    """An undo and the changes that it undid come to nothing together, unless another of these undid them too."""
     wanted = {change.id for change in changes}
+    undos = Counter(undone for change in changes for undone in change.undoes)
     for change in changes:
-        if change.id in wanted and change.id not in undone_by and change.undoes and wanted.issuperset(change.undoes):
+        stands = change.id in wanted and change.id not in undone_by and not undos[change.id]
+        if stands and change.undoes and all(one in wanted and undos[one] == 1 for one in change.undoes):
             wanted -= {change.id, *change.undoes}
     return [change for change in changes if change.id in wanted]
 
@@ -118,7 +121,6 @@ class _Undo:
             effects = self._draft.effects()
             visible = [one for one in effects if any(viewer.steps(self._as_change(one.step)))]
         named = [one for one in visible if not one.step.is_plain_folder] or visible
-        merged = sum(revert.is_merged and node.path is not None for node, revert in self._draft.reverts.items())
         change, version, altered, diff = None, None, 0, []
         if self._request.dry_run:
             texts = [one for one in named if one.step.kind in (FILE, LENGTH) and not one.step.is_move]
@@ -129,7 +131,7 @@ class _Undo:
             altered = sum(step.altered for step in steps)
         summary, files = summarise([one.step for one in visible]), [str(file_change(one.step)) for one in named]
         undone, dry_run = list(self._undone), self._request.dry_run
-        return Undone(change, version, undone, summary, files, diff, self._left, merged, altered, dry_run)
+        return Undone(change, version, undone, summary, files, diff, self._left, self._draft.merged, altered, dry_run)
 
     def _as_change(self, step: Step) -> Change:
         return replace(self._request.changes[0], number=sys.maxsize, steps=[step])
