@@ -47,7 +47,7 @@ def test_the_commands_that_move_files(server, tmp_path):
 
 def test_the_token_commands(serve, tmp_path):
     server = serve()
-    run(server, block("docs/settings.md", "token add"), tmp_path)
+    run(server, block("docs/people.md", "token add reader"), tmp_path)
     assert [line.split()[:3] for line in server.cli("token", "list").splitlines()[1:]] == [
         ["docs-agent", "write", "docs/**"]
     ]

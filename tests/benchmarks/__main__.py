@@ -13,6 +13,7 @@ from tests.benchmarks import report
 
 PARTS = (
     "reads",
+    "record",
     "trees",
     "index",
     "passages",

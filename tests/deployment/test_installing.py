@@ -48,7 +48,7 @@ def test_an_install_serves(source, serve, root, tmp_path, monkeypatch):
         assert "a.py:1:" in server.owner.call("search_text", pattern="def g.*t", regex=True).text
         assert "greet" in server.owner.call("get_outline", path="a.py").text
         assert server.owner.call("read_file", path="b.rtf").text.strip() == "Minutes of the meeting"
-        for file in (TOP / "app/readroom/web/static").iterdir():
+        for file in (TOP / "app/readroom/web/page/static").iterdir():
             route = "/" if file.name == "index.html" else f"/static/{file.name}"
             assert server.owner.http.get(route).content == file.read_bytes()
 

@@ -14,7 +14,7 @@ def test_a_corrupt_document_is_refused_and_search_goes_on(server, owner, name):
     write_tree(server.root, {name: b"PK\x03\x04" + bytes(range(256)), "z.txt": "needle"})
     assert f"{name} cannot be read: it is damaged" in owner.refusal("read_file", path=name)
     result = owner.call("search_text", pattern="needle")
-    assert (result.text, result.note) == ("z.txt:1:needle", f"[skipped 1 unreadable path ({name})]")
+    assert (result.text, result.note) == ("z.txt:1:needle", f"[skipped 1 damaged file ({name})]")
 
 
 def test_text_exported_under_a_spreadsheets_name_is_read_as_text(server, owner):

@@ -134,7 +134,7 @@ def test_a_picture_goes_in_and_comes_out_the_same(owner):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("a.docx", b"PK\x03\x04 text"), ("a.pdf", b"%PDF-1.7 text"), ("a.png", PNG), ("a.bin", bytes(range(256)) * 4)],
+    [("a.odt", b"PK\x03\x04 text"), ("a.pdf", b"%PDF-1.7 text"), ("a.png", PNG), ("a.bin", bytes(range(256)) * 4)],
     ids=lambda value: value[-4:] if isinstance(value, str) else "",
 )
 def test_text_is_never_written_over_a_document_or_binary_file(server, owner, name, data):
@@ -149,7 +149,7 @@ def test_text_is_never_written_over_a_document_or_binary_file(server, owner, nam
 
 
 def test_text_is_not_saved_under_the_name_of_a_document(server, owner):
-    assert "Word format" in owner.refusal("write_file", path="new.docx", content="# Title")
+    assert "PowerPoint format" in owner.refusal("write_file", path="new.pptx", content="# Title")
     assert "JSON" in owner.refusal("write_file", path="new.ipynb", content="# Title")
     assert snapshot(server.root) == {}
 

@@ -69,7 +69,7 @@ def test_damaged_and_explosive_pictures_are_refused(server, owner):
     assert "the picture is damaged" in owner.refusal("read_file", path="cut.png")
     assert "12000x12000 pixels" in owner.refusal("read_file", path="bomb.png")
     assert "problem: cut.png cannot be read" in owner.call("get_file_info", path="cut.png").text
-    assert "the picture is damaged" in owner.refusal("search_text", pattern="a", path="cut.png")
+    assert "skipped 1 failed OCR page (cut.png)" in owner.call("search_text", pattern="a", path="cut.png").note
 
 
 def test_audio_and_blobs(server, owner):

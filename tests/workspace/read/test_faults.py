@@ -30,7 +30,7 @@ def test_a_download_of_a_file_that_shrinks_is_broken_off_not_passed_as_whole(ser
         with owner.http.stream("GET", "/files/a.log") as response, pytest.raises(httpx2.RemoteProtocolError):
             for _ in response.iter_raw():
                 file.truncate(0)
-    assert '"tool":"download","path":"a.log","outcome":"conflict"' in server.log
+    assert '"tool":"download","path":"a.log","read":["a.log"],"outcome":"conflict"' in server.log
     assert owner.file("GET", "a.log").content == b""
 
 
