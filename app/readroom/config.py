@@ -149,6 +149,7 @@ class Settings:
     history_size: int = _option(2 * GB, "SIZE", parse_size, "keep this much replaced content (2GB)")
     result_size: int = _option(RESULT_BYTES, "SIZE", _result_size, "bytes of text in one result (32000)")
     reads_age: float = _option(90 * 86400.0, "TIME", parse_duration, "keep the record of reads this long (90d)")
+    no_index: bool = _option(False, None, _switch, "keep no index, and do not watch the host's changes")
     search_time: float = _option(20.0, "TIME", parse_duration, "after this long a search returns what it has (20s)")
 
     def __post_init__(self) -> None:

@@ -12,15 +12,21 @@ from readroom.access.credentials import Credentials
 from readroom.config import Settings
 from readroom.errors import Refusal
 from readroom.formats.text import rewriting
+from readroom.index.changes import Changes
+from readroom.index.client import Index
+from readroom.index.location import Location
+from readroom.policy.rules import OWN_MARK
 from readroom.processes.maintainer import Duty, Maintainer, perform
 from readroom.processes.pool import Pool, usable_cores
 from readroom.processes.queues import Queues
+from readroom.storage.journal.host import record_host_changes
 from readroom.storage.journal.journal import Journal
 from readroom.storage.journal.retention import Limits, Retention
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder, using_state
 from readroom.telemetry.logs import log
 from readroom.workspace import preload
+from readroom.workspace.content import Contents
 from readroom.workspace.context import Shared, Workspace
 from readroom.workspace.conversions import Converter
 from readroom.workspace.files import FactCache
@@ -48,21 +54,28 @@ class Service:
         self._database = database = Database(state, settings.database_url)
         self.credentials = Credentials(state, database, settings.owner_token)
         self.queues = Queues()
+        converter = Converter(state.conversions)
+        location = Location(state.path / f"index{OWN_MARK}", settings.folders, view.policy.rules)
+        self.index = (
+            None if settings.no_index else Index(location, Contents(view, converter, None), self._record_changes)
+        )
         self._shared = Shared(
             settings,
             Journal(root, database, state),
             state.uploads,
             FactCache(),
-            Converter(state.conversions),
+            converter,
             Pool(preload.__name__, limits.WALK_MEMORY, calls_at_once=4),
             Pool(rewriting.__name__, limits.WALK_MEMORY, calls_at_once=1),
             self.credentials.usage,
+            self.index,
         )
         history_limits = Limits(settings.history_age, settings.history_size) if settings.writable else None
         self._retention = Retention(self._shared.journal, state, history_limits)
         self._maintainer = Maintainer(
             state.maintainer,
             [
+                *(self.index.duties() if self.index else ()),
                 Duty("recovery", self._shared.journal.recover, _RECOVERY_SECONDS),
                 Duty("pruning", self._retention.prune, self._retention.pause),
                 Duty("eviction", self._shared.converter.evict, _HOUSEKEEPING_SECONDS),
@@ -78,6 +91,9 @@ class Service:
 
     def _workspace(self, caller: Caller) -> Workspace:
         return Workspace(callers_view(self._view, caller), caller, self._shared)
+
+    def _record_changes(self, changes: Changes) -> None:
+        record_host_changes(self._shared.journal, **changes._asdict())
 
     def record_address(self, local_url: str) -> None:
         """Make this process known as a server of the state: where it listens, and how much history it keeps."""
@@ -101,6 +117,8 @@ class Service:
         self._shared.walkers.retire()
         self._shared.rewriters.retire()
         self._shared.converter.pool.retire()
+        if self.index:
+            self.index.retire_idle_children()
 
     async def _keep_house_for_ever(self) -> None:
         while True:
@@ -121,6 +139,8 @@ class Service:
             self.close()
 
     def close(self) -> None:
+        if self.index:
+            self.index.close()
         self._shared.walkers.retire(0)
         self._shared.rewriters.retire(0)
         self._shared.converter.pool.retire(0)

@@ -4,7 +4,9 @@ import os
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
 
 _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30)
 
@@ -33,3 +35,24 @@ def exposition() -> bytes:
     summed = CollectorRegistry()
     MultiProcessCollector(summed)  # type: ignore[no-untyped-call]
     return generate_latest(summed)
+
+
+def index_exposition(remaining: int, files: int) -> bytes:
+    registry = CollectorRegistry()
+    registry.register(_IndexProgress(remaining, files))
+    return generate_latest(registry)
+
+
+class _IndexProgress(Collector):
+    """The keeper has these for all workers, so they are not summed."""
+
+    def __init__(self, remaining: int, files: int) -> None:
+        self._families = [
+            GaugeMetricFamily("readroom_index_files", "Files in the catalog.", files),
+            GaugeMetricFamily(
+                "readroom_index_remaining_files", "Files that are not indexed as they are now.", remaining
+            ),
+        ]
+
+    def collect(self) -> list[GaugeMetricFamily]:
+        return self._families

@@ -40,4 +40,7 @@ class Health:
 async def report_metrics(exchange: Exchange) -> Response:
     if not exchange.caller.sees_everything:
         raise Denied("Metrics count everyone's calls, so they need a token that is not limited to some paths.")
-    return Response(await asyncio.to_thread(metrics.exposition), media_type="text/plain; version=0.0.4")
+    text, index = await asyncio.to_thread(metrics.exposition), exchange.workspace.shared.index
+    if index and (progress := await asyncio.to_thread(index.progress)):
+        text += metrics.index_exposition(*progress)
+    return Response(text, media_type="text/plain; version=0.0.4")

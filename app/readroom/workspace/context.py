@@ -7,6 +7,7 @@ from pathlib import Path
 from readroom.access.callers import Caller
 from readroom.access.usage import Usage
 from readroom.config import Settings
+from readroom.index.client import Index
 from readroom.processes.pool import Pool
 from readroom.storage.journal.journal import Journal
 from readroom.storage.tree.walker import View
@@ -30,6 +31,7 @@ class Shared:
     walkers: Pool
     rewriters: Pool  # Apart from the walkers, so that a change never holds the lock while it waits for a search.
     usage: Usage
+    index: Index | None
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from readroom.policy.secret_values import MASK
 
 _CLASS = r"\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"
 _ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\[0-7]{1,3}|\\."
-_REPEAT = r"[*+?]|\{[0-9]+(?:,[0-9]*)?\}"
+REPEAT = r"[*+?]|\{[0-9]+(?:,[0-9]*)?\}"
 _OPENING = r"\((?:\?[a-zA-Z-]*:|\?P?<\w+>)?"
-_FLAGS = r"\(\?[a-zA-Z-]*\)"
+FLAGS = r"\(\?[a-zA-Z-]*\)"
 # Every other token matches one character.
-_SYNTAX = re.compile(rf"{_FLAGS}|{_OPENING}|{_REPEAT}|[)|^$]|\\[bB]")
+_SYNTAX = re.compile(rf"{FLAGS}|{_OPENING}|{REPEAT}|[)|^$]|\\[bB]")
 _TOKEN = re.compile(f"{_SYNTAX.pattern}|{_CLASS}|{_ESCAPE}|.", re.DOTALL)
 # Without the brackets that start and end a mask.
 _PLAIN_TOKEN = re.compile(r"""[\w !"#%&',/:;<=>@`~-]|\\[!-/:-@\\^-`{-~]""", re.ASCII)
@@ -145,7 +145,7 @@ def required_literal(pattern: str, ignore_case: bool) -> str | None:
     """
     if pattern.count("(") > _DEEPEST_GROUP:
         return None
-    runs = _required_runs((token for token in tokens(pattern) if not re.fullmatch(_FLAGS, token)), ignore_case)
+    runs = _required_runs((token for token in tokens(pattern) if not re.fullmatch(FLAGS, token)), ignore_case)
     return "|".join(map("".join, runs)) if _worth(runs) >= _SHORTEST_LITERAL else None
 
 
@@ -171,7 +171,7 @@ def _required_runs(rest: Iterator[str], ignore_case: bool) -> list[list[str]]:
             choices = []
         elif token.startswith("("):
             choices.append(_required_runs(rest, ignore_case))
-        elif token != "+" and re.fullmatch(_REPEAT, token):
+        elif token != "+" and re.fullmatch(REPEAT, token):
             del run[-1:]
             if after_group:
                 del choices[-2]

@@ -1,15 +1,16 @@
 """A search, spread over child processes and merged into one page."""
 
+import math
 from dataclasses import dataclass, field
 
-from readroom import limits
 from readroom.errors import Refusal
+from readroom.index import questions
 from readroom.processes.pool import usable_cores
 from readroom.telemetry.calls import note_read
 from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.search.query import Position, SearchQuery, Terms
-from readroom.workspace.search.results import Counts, Found, ShardResult
+from readroom.workspace.search.results import Counts, Found, ShardResult, Skipped
 from readroom.workspace.search.shard import search_shard
 
 
@@ -26,11 +27,10 @@ class Matches:
     why_none: str = ""  # What may be wrong with a query that found nothing.
 
 
-def search(
-    workspace: Workspace, query: SearchQuery, budget: int = limits.RESULT_BYTES, *, documents: bool = True
-) -> Matches:
+def search(workspace: Workspace, query: SearchQuery, budget: int | None = None, *, documents: bool = True) -> Matches:
     if query.counts and (query.last or query.cursor):
         raise Refusal("count goes through everything. Give it without last and cursor.")
+    budget = budget or workspace.result_bytes
     shards = _run(workspace, query, Terms(workspace.shared.settings.search_time, budget, documents))
     matches = Matches(can_recognize=all(shard.can_recognize for shard in shards))
     stop = None
@@ -67,12 +67,17 @@ def _note_reads(matches: Matches) -> None:
 
 def _run(workspace: Workspace, query: SearchQuery, terms: Terms) -> list[ShardResult]:
     contents = Contents(workspace.view, workspace.shared.converter, None)
-    count = usable_cores()
+    count, index, plan = usable_cores(), workspace.shared.index, None
     if located := contents.locate(query.path):
         located[0].close()
         count = 1
-    jobs = [(contents, query, terms, shard, count) for shard in range(count)]
-    return workspace.shared.walkers.spread(search_shard, jobs, seconds=workspace.walk_seconds)
+    elif index and terms.documents and not query.include_ignored:
+        plan = index.plan(questions.SEARCH_PLAN, workspace.view, query.path, query)
+    jobs = [(contents, query, terms, shard, count, plan and plan._replace(skipped=[])) for shard in range(count)]
+    shards = workspace.shared.walkers.spread(search_shard, jobs, seconds=workspace.walk_seconds)
+    for reason, path in plan.skipped if plan else ():
+        shards[0].skipped.append(Skipped((path.split("/"), (), math.inf), reason, path))
+    return shards
 
 
 def _page(shards: list[ShardResult], budget: int, limit: int | None) -> tuple[list[Found], Position | None]:

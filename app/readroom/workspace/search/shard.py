@@ -17,7 +17,7 @@ from readroom.workspace.search.files import FAULTS, FileSearch
 from readroom.workspace.search.query import FileFilter, Position, SearchQuery, Terms
 from readroom.workspace.search.results import ShardResult, Stop
 from readroom.workspace.search.texts import Collector
-from readroom.workspace.tree.walk import Walk
+from readroom.workspace.tree.walk import Plan, Walk
 
 __all__ = ["SearchQuery", "search_shard"]
 
@@ -26,8 +26,10 @@ _AT_ONE_LOOK = 8 * limits.MB
 _FORMAT_ENDINGS = frozenset(suffix(ending) for row in registry.FORMATS for ending in row.endings.split())
 
 
-def search_shard(contents: Contents, query: SearchQuery, terms: Terms, shard: int, shards: int) -> ShardResult:
-    search = _Shard(contents, query, terms)
+def search_shard(
+    contents: Contents, query: SearchQuery, terms: Terms, shard: int, shards: int, plan: Plan | None
+) -> ShardResult:
+    search = _Shard(contents, query, terms, plan)
     result = search.collector.result
     try:
         if located := contents.locate(query.path) if shards == 1 else None:
@@ -43,9 +45,9 @@ def search_shard(contents: Contents, query: SearchQuery, terms: Terms, shard: in
 
 
 class _Shard:
-    def __init__(self, contents: Contents, query: SearchQuery, terms: Terms) -> None:
+    def __init__(self, contents: Contents, query: SearchQuery, terms: Terms, plan: Plan | None) -> None:
         self.collector = Collector(query, terms)
-        self.walk = Walk(contents.view, query.include_ignored)
+        self.walk = Walk(contents.view, query.include_ignored, plan)
         self._view = contents.view
         self._contents = contents
         self._query = query

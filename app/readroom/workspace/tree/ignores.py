@@ -19,16 +19,16 @@ IGNORE_FILE = ".gitignore"
 _TOO_LARGE = (
     "A .gitignore in or above this folder is too large to follow. Shorten it, or pass include_ignored to do without it."
 )
-_GENERATED = {
+GENERATED_NAMES = {
     "node_modules", "bower_components", "__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache",
     ".ruff_cache", ".hypothesis", ".ipynb_checkpoints", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo",
     ".parcel-cache", ".cache", ".dart_tool",
 }  # fmt: skip
 # Files that mark a virtual environment or a cache, whatever its name.
-_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
 # These names also hold people's own work, so they count only beside a project file, where git has no say.
 _OUTPUT = ("build", "dist", "target", "venv")
-_PROJECT_FILES = (
+PROJECT_FILES = (
     "package.json",
     "pyproject.toml",
     "setup.py",
@@ -53,9 +53,9 @@ def _has(folder: Folder, name: str) -> bool:
 
 
 def is_generated(parent: Folder, name: str, folder: Folder, ignores: Ignores) -> bool:
-    if name in _GENERATED or any(_has(folder, marker) for marker in _MARKERS):
+    if name in GENERATED_NAMES or any(_has(folder, marker) for marker in MARKERS):
         return True
-    return name in _OUTPUT and not ignores and any(_has(parent, project) for project in _PROJECT_FILES)
+    return name in _OUTPUT and not ignores and any(_has(parent, project) for project in PROJECT_FILES)
 
 
 def _text(data: bytes) -> str:

@@ -11,9 +11,8 @@ from readroom.policy import globs
 from readroom.storage.tree.walker import FOLDER, LINK, Entry, Folder, View
 from readroom.units import size_text
 from readroom.workspace.cursor import Cursor
-from readroom.workspace.tree.walk import UNREADABLE, Level, Walk
+from readroom.workspace.tree.walk import UNREADABLE, Level, Plan, Walk
 
-_MOST_ROWS = limits.RESULT_BYTES // 4
 _DETAIL_BYTES = 24  # Room in the overview for what is said about a folded folder.
 _LABEL_BYTES = 12
 _TIME_BYTES = 24
@@ -27,7 +26,12 @@ class ListQuery(NamedTuple):
     include_ignored: bool = False
     cursor: str | None = None
     files_only: bool = False
-    most_rows: int = _MOST_ROWS
+    most_rows: int = limits.MAX_RESULT_BYTES // 4
+    result_bytes: int = limits.RESULT_BYTES
+
+    @property
+    def overview_bytes(self) -> int:
+        return min(limits.OVERVIEW_BYTES, self.result_bytes)
 
 
 class Counts(NamedTuple):
@@ -53,8 +57,18 @@ class Listing(NamedTuple):
     left_out: Sequence[str] = ()  # Of a container that is damaged.
 
 
-def list_folder(view: View, query: ListQuery) -> Listing:
-    walk = Walk(view, query.include_ignored)
+def list_folder(view: View, query: ListQuery, plan: Plan | None = None) -> Listing:
+    if plan:
+        listing = _list(Walk(view, query.include_ignored, plan), query)
+        end = Cursor.parse(listing.cursor, 0).path.split("/") if listing.cursor and query.sort == "name" else None
+        listing.skipped.extend(skip for skip in plan.skipped if end is None or skip[1].split("/") < end)
+        if listing.cursor or plan.is_whole:
+            return listing
+    return _list(Walk(view, query.include_ignored), query)
+
+
+def _list(walk: Walk, query: ListQuery) -> Listing:
+    view = walk.view
     with view.find(query.path) as place:
         level = walk.start(place)
     with level.folder:
@@ -101,7 +115,7 @@ def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iter
 
 def _page(rows: Iterable[Row], cursor_at: Callable[[Row], Cursor], query: ListQuery) -> tuple[list[Row], str | None]:
     page: list[Row] = []
-    room = limits.RESULT_BYTES
+    room = query.result_bytes
     for row in rows:
         room -= bytes_to_show(row) + (_TIME_BYTES if query.sort == "modified" else 0)
         if page and (room < 0 or len(page) == query.most_rows):
@@ -190,10 +204,10 @@ def _overview(walk: Walk, level: Level, query: ListQuery) -> Listing:
     """Breadth first. At each depth the smaller folders are opened first, and the rest are folded into counts."""
     waiting: list[str] = []
     top, cursor = _page(_own_rows(walk, level, walk.entries(level), waiting), _cursor_at, query)
-    if cursor or (cost := _cost(top, waiting)) > limits.RESULT_BYTES:
+    if cursor or (cost := _cost(top, waiting)) > query.result_bytes:
         return Listing(top, cursor, walk.skipped)
     rows = {row.path: row for row in top}
-    room, folded = limits.OVERVIEW_BYTES - cost, 0
+    room, folded = query.overview_bytes - cost, 0
     while waiting:
         opened = sorted(((_open_path(walk, path, room), path) for path in waiting), key=lambda item: item[0].cost)
         waiting = []

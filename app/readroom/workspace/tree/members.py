@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from readroom import limits
 from readroom.formats.conversion import Entry
 from readroom.names import joined
 from readroom.policy import globs
@@ -26,19 +25,19 @@ def _rows(container: OpenFile, entries: list[Entry], folder: str) -> list[Row]:
     return [rows[path] for path in sorted(rows, key=lambda path: path.split("/"))]
 
 
-def _deepest_that_fits(rows: list[Row]) -> int:
+def _deepest_that_fits(rows: list[Row], room: int) -> int:
     """As a number of slashes. The first level is shown whatever its size."""
     sizes: Counter[int] = Counter()
     for row in rows:
         sizes[row.path.count("/")] += bytes_to_show(row)
-    deepest, room = min(sizes, default=0), limits.OVERVIEW_BYTES
+    deepest = min(sizes, default=0)
     while (room := room - sizes[deepest]) >= sizes[deepest + 1] > 0:
         deepest += 1
     return deepest
 
 
-def _folded(rows: list[Row]) -> list[Row]:
-    deepest = _deepest_that_fits(rows)
+def _folded(rows: list[Row], room: int) -> list[Row]:
+    deepest = _deepest_that_fits(rows, room)
     counts = Counter((row.path.rpartition("/")[0], row.is_folder) for row in rows)
     return [
         row._replace(contents=Counts(counts[row.path, False], counts[row.path, True]))
@@ -61,7 +60,7 @@ def list_members(contents: Contents, container: OpenFile, folder: str, query: Li
     if query.sort != "name":
         page, cursor = page_by_rank((row for row in rows if query.depth or not row.is_folder), query)
     else:
-        rows = rows if query.depth or query.glob else _folded(rows)
+        rows = rows if query.depth or query.glob else _folded(rows, query.overview_bytes)
         start = Cursor.parse(query.cursor, 0).path.split("/") if query.cursor else []
         page, cursor = page_by_name((row for row in rows if row.path.split("/") >= start), query)
     return Listing(page, cursor, [], sum(any(row.contents or ()) for row in page), left_out)

@@ -29,9 +29,29 @@ class WalkEntry(NamedTuple):
     not_entered: str | None = None
 
 
+class Plan(NamedTuple):
+    """From the index: the only names that can bear on a call, and what a whole walk would have skipped besides."""
+
+    names: dict[str, list[tuple[str, str]]]  # With their kinds, by folder. Any other folder is listed from the disk.
+    skipped: list[tuple[str, str]]
+    is_whole: bool  # If not, it has only enough to fill a page.
+
+
+class _PlannedView(View):
+    def __init__(self, view: View, plan: Plan) -> None:
+        super().__init__(view.root, view.policy)
+        self._names = plan.names
+
+    def every_name(self, folder: Folder, first: str = "") -> Iterator[tuple[str, str]]:
+        if folder.path not in self._names:
+            return super().every_name(folder, first)
+        return (item for item in self._names[folder.path] if item[0] >= first)
+
+
 class Walk:
-    def __init__(self, view: View, include_ignored: bool) -> None:
+    def __init__(self, view: View, include_ignored: bool, plan: Plan | None = None) -> None:
         self.view = view
+        self._scan = (_PlannedView(view, plan) if plan else view).scan
         self.skipped: list[tuple[str, str]] = []  # Reason and path.
         self._include_ignored = include_ignored
 
@@ -73,7 +93,7 @@ class Walk:
 
     def entries(self, level: Level, wanted: Wanted = None, first: str = "") -> Iterator[Entry]:
         """Lazy, so that one page of a huge folder does not pay for the rest."""
-        entries = self.view.scan(level.folder, wanted, first)
+        entries = self._scan(level.folder, wanted, first)
         return (entry for entry in entries if not self._ignores(level, entry)) if level.ignores else entries
 
     def _ignores(self, level: Level, entry: Entry) -> bool:

@@ -1,0 +1,1 @@
+"""The catalog of files, its watcher, and the indexes that narrow what a call reads."""
