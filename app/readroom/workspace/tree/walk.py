@@ -7,7 +7,7 @@ from readroom import limits
 from readroom.errors import Refusal, TooLarge, explain
 from readroom.names import joined
 from readroom.policy.rules import VISIBLE
-from readroom.storage.tree.walker import FOLDER, Entry, Folder, Place, View, Wanted
+from readroom.storage.tree.walker import FILE, FOLDER, LINK, Entry, Folder, Place, View, Wanted
 from readroom.workspace.tree.ignores import IGNORE_FILE, Ignores, is_generated, is_ignored, with_own_ignores
 
 # Why something was passed over. Each reads as a noun that can be counted.
@@ -16,6 +16,8 @@ GENERATED = "dependency or build folder"
 UNREADABLE = "unreadable path"
 UNREAD_RULES = "unreadable .gitignore file"
 OVERSIZED_RULES = "oversized .gitignore's folder"
+
+_KINDS = {kind: kind for kind in (FILE, FOLDER, LINK)}  # The walker compares them by identity, which pickling loses.
 
 
 class Level(NamedTuple):
@@ -45,7 +47,7 @@ class _PlannedView(View):
     def every_name(self, folder: Folder, first: str = "") -> Iterator[tuple[str, str]]:
         if folder.path not in self._names:
             return super().every_name(folder, first)
-        return (item for item in self._names[folder.path] if item[0] >= first)
+        return ((name, _KINDS[kind]) for name, kind in self._names[folder.path] if name >= first)
 
 
 class Walk:
