@@ -9,7 +9,28 @@ from readroom.formats.text.patterns import Pattern, Reach
 from readroom.index.mounts import Trust, trust_in
 from readroom.index.needles import needs_of, words_of
 
-PIECES = ["ab", "abc", "b", "c", "-", " ", "K", "ß", "σ", "\\.", ".", "+", "*", "?", "{2}", "{0}", "|", "(", ")", "[ab]"]
+PIECES = [
+    "ab",
+    "abc",
+    "b",
+    "c",
+    "-",
+    " ",
+    "K",
+    "ß",
+    "σ",
+    "\\.",
+    ".",
+    "+",
+    "*",
+    "?",
+    "{2}",
+    "{0}",
+    "|",
+    "(",
+    ")",
+    "[ab]",
+]
 
 
 def holds(needs, words):
@@ -22,7 +43,9 @@ def holds(needs, words):
 @settings(max_examples=1500)
 @given(
     st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join),
-    st.lists(st.sampled_from([*PIECES[:9], "\u212a", "ẞ", "ς", "ABC", ".", "bb"]), min_size=40, max_size=80).map("".join),
+    st.lists(st.sampled_from([*PIECES[:9], "\u212a", "ẞ", "ς", "ABC", ".", "bb"]), min_size=40, max_size=80).map(
+        "".join
+    ),
 )
 def test_no_match_is_ruled_out(source, text):
     try:
