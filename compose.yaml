@@ -37,6 +37,7 @@ services:
       READROOM_HISTORY_SIZE:
       READROOM_READS_AGE:
       READROOM_RESULT_SIZE:
+      READROOM_NO_INDEX:
       READROOM_SEARCH_TIME:
     init: true
     read_only: true
