@@ -34,7 +34,7 @@ def is_mid_change(database):
 
 def history_of(server):
     pages = server.owner.pages("get_history")
-    return [change for page in pages for change in re.findall(r"(?m)^change=(\w+)", page.text)][::-1]
+    return [change for page in pages for change in re.findall(r"(?m)^change=(\w+) \S+ (?!host:)", page.text)][::-1]
 
 
 def assert_clean_state(server):

@@ -49,7 +49,7 @@ def a_round_of_pruning(state):
 
 def undoable(client):
     lines = [line for page in client.pages("get_history") for line in page.text.splitlines()]
-    return [re.match(r"change=(\w+)", line)[1] for line in reversed(lines) if "too old to undo" not in line]
+    return [re.match(r"change=(\w+)", line)[1] for line in reversed(lines) if not re.search("too old| host: ", line)]
 
 
 def delete_files(server, count):
@@ -161,8 +161,13 @@ def test_a_wrong_clock_prunes_nothing_and_does_not_stick(serve, tmp_path):
     clock.set(-365 * DAY)
     changes.append(server.owner.call("write_file", path="past.txt", content="x").change)
     clock.set(0)
-    assert re.findall(r"change=(\w+)", server.owner.call("get_history", since="1h").text) == changes[-2::-1]
-    assert re.findall(r"change=(\w+)", server.owner.call("get_history", since=changes[2]).text) == changes[:2:-1]
+    assert (
+        re.findall(r"change=(\w+)", server.owner.call("get_history", who="owner", since="1h").text) == changes[-2::-1]
+    )
+    assert (
+        re.findall(r"change=(\w+)", server.owner.call("get_history", who="owner", since=changes[2]).text)
+        == changes[:2:-1]
+    )
 
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])

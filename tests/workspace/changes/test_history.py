@@ -17,7 +17,7 @@ def listed(client, **arguments):
     return [
         change
         for page in client.pages("get_history", **arguments)
-        for change in re.findall(r"(?m)^change=(\w+)", page.text)
+        for change in re.findall(r"(?m)^change=(\w+) \S+ (?!host:)", page.text)
     ]
 
 
@@ -204,7 +204,7 @@ def test_an_undo_keeps_folders_that_have_found_other_uses(server, owner):
 def test_a_change_of_many_files_is_summed_up_and_undone(server, owner, name):
     before = snapshot(write_tree(server.root, {f"{name}/{number}.txt": str(number) for number in range(1200)}))
     change = owner.call("delete_file", path=name, recursive=True).change
-    assert re.search(f"deleted {name}/, .* and 1198 more$", owner.call("get_history", path=name).text)
+    assert re.search(f"(?m)deleted {name}/, .* and 1198 more$", owner.call("get_history", path=name).text)
     owner.call("undo_change", change=change)
     assert snapshot(server.root) == before
 

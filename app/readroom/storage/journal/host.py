@@ -23,6 +23,7 @@ RUN_SECONDS = 3600
 # A file that only keeps growing has its latest change brought up to date this often.
 GROWTH_SECONDS = 60
 _PATHS_AT_ONCE = 500
+_LONGEST_MOVE_SECONDS = 30
 _SLOWEST_WRITING = 10 * limits.MB  # Bytes a second.
 
 _Last = tuple[Change, Step]
@@ -100,12 +101,19 @@ def _left_at(step: Step, path: str) -> State | None:
     return step.after if step.path == path and step.kind != FOLDER else None
 
 
+def _is_as_moved(journal: Journal, path: str, moment: float) -> bool:
+    """A move records no content. A file's own time shows a write since, unless it was set, as by an unpacker."""
+    with contextlib.suppress(*GONE), parent_of(journal.root, path) as name:
+        if status := status_of(name):
+            was_written = moment < status.st_mtime <= status.st_ctime
+            return not was_written and status.st_ctime <= moment + _LONGEST_MOVE_SECONDS
+    return False
+
+
 def _explains(journal: Journal, last: _Last, path: str, now: State | None) -> bool:
     change, step = last
-    if step.moved_from is not None:  # A move records no content, but it leaves a file's time as it was.
-        if step.path not in path_and_above(path):
-            return now is None
-        return now is not None and (now.mtime_ns or 0) <= change.time * 1e9
+    if step.moved_from is not None:
+        return _is_as_moved(journal, path, change.time) if step.path in path_and_above(path) else now is None
     left = _left_at(step, path)
     if left is None or now is None:
         return left is now
