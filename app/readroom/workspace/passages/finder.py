@@ -7,8 +7,13 @@ from readroom.workspace.passages.query import IndexState, PassageQuery, Ranking
 
 
 def find(workspace: Workspace, query: PassageQuery) -> Ranking:
-    arguments = (workspace.contents, query, None, workspace.shared.settings.search_time)
+    index = workspace.shared.index
+    known = index.unknown_paths() if index else None
+    state = IndexState(*known, is_callers_own=workspace.caller.sees_everything) if known else None
+    arguments = (workspace.contents, query, state, workspace.shared.settings.search_time)
     ranking = workspace.shared.walkers.call(_in_child, *arguments, seconds=workspace.walk_seconds)
+    if index and not state and not query.include_ignored:
+        ranking.is_indexing = True
     for path in dict.fromkeys(passage.path for passage in ranking.passages):
         note_read(path)
     return ranking
