@@ -55,7 +55,7 @@ def test_a_server_answers_the_same_with_its_index_as_without(root, serve, tmp_pa
 
 def test_a_search_that_runs_out_of_time_says_how_far_it_got(root, serve, tmp_path):
     write_tree(root, {f"{number:03}.txt": "otter " * 20_000 for number in range(200)})
-    plain = serve("--search-time", "0.01", "--no-index", state=tmp_path / "other-state")
+    plain = serve("--search-time", "0.01s", "--no-index", state=tmp_path / "other-state")
     assert "partial: the time ran out, and files from " in plain.owner.call("find_passages", query="otter").note
-    note = serve("--search-time", "0.01").owner.call("find_passages", query="otter").note
+    note = serve("--search-time", "0.01s").owner.call("find_passages", query="otter").note
     assert re.search(r"indexing: \d+ of \d+ files were searched", note)
