@@ -426,7 +426,7 @@ def test_registrations_are_bounded_and_spare_approved_clients(serve, http):
 
     with database(server) as connection:
         assert connection.execute("SELECT count(*) FROM oauth_clients").fetchone() == (limits.OAUTH_CLIENTS,)
-        approve_all = "INSERT INTO oauth_grants SELECT id, id, 'person', 0, '{}', ? FROM oauth_clients"
+        approve_all = "INSERT INTO oauth_grants SELECT id, id, 'person', 0, '{}', ?, NULL FROM oauth_clients"
         connection.execute(approve_all, [time.time() + 60])
     assert "Too many" in http.post(f"{server.url}/register", json={"redirect_uris": [REDIRECT_URI]}).text
 
