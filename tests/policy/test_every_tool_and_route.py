@@ -49,7 +49,14 @@ def route_cases(folder, file, change):
         ("GET", "/metrics"): {"url": "/metrics"},
         ("GET", "/api/session"): {"url": "/api/session"},
         ("GET", "/api/list"): {"url": f"/api/list?path={folder}"},
-        ("GET", "/api/search"): {"url": f"/api/search?path={folder}&pattern=e"},
+        ("GET", "/api/names"): {"url": f"/api/names?path={folder}&q=a"},
+        ("GET", "/api/search"): {"url": f"/api/search?path={folder}&q=e"},
+        ("GET", "/api/hits"): {"url": f"/api/hits?path={file}&q=e"},
+        ("GET", "/api/topics"): {"url": f"/api/topics?path={folder}&q=confidential"},
+        ("POST", "/api/upload/check"): {"url": f"/api/upload/check?entry=1:{file}&entry=folder:{folder}"},
+        ("GET", "/api/change/files"): {"url": f"/api/change/files?id={change}"},
+        ("GET", "/api/versions"): {"url": f"/api/versions?path={file}"},
+        ("POST", "/api/restore"): {"url": f"/api/restore?path={file}&version=0"},
         ("GET", "/api/preview"): {"url": f"/api/preview?path={file}"},
         ("GET", "/api/link"): {"url": f"/api/link?path={file}"},
         ("GET", "/api/history"): {"url": f"/api/history?path={folder}"},
@@ -124,7 +131,7 @@ def test_a_server_that_is_not_writable_changes_nothing_even_for_its_owner(root, 
     before = snapshot(write_tree(root, {"docs/guide.md": "# Guide\n"}))
     said = everything_said(serve().owner, "docs", "docs/guide.md", "1")
     assert snapshot(root) == before
-    assert sum("--writable" in text for text in said) == sum(tool.writes for tool in TOOLS.values()) + 4
+    assert sum("--writable" in text for text in said) == sum(tool.writes for tool in TOOLS.values()) + 6
 
 
 @pytest.mark.parametrize(("folder", "file"), [("hr", "hr/pay.md"), ("docs/../hr", "docs/shortcut.md")])
@@ -134,7 +141,7 @@ def test_a_limited_token_sees_and_changes_nothing_else(team, folder, file):
     said = everything_said(limited, folder, file, team.hidden_change)
     said += [limited.call(name).everything for name in ("list_files", "get_outline", "get_history")]
     said += [limited.call("search_text", pattern="e").everything, limited.call("get_file_info", path=".").everything]
-    said += [limited.http.get(url).text for url in ("/api/list", "/api/history", "/api/search?pattern=e")]
+    said += [limited.http.get(url).text for url in ("/api/list", "/api/history", "/api/search?q=e")]
     said += [limited.refusal("read_file", path=near) for near in ("h", "hr/salarie.md", "docs/shortcut.m")]
     assert [text for text in said if any(word in text for word in HIDDEN)] == []
     assert "entries: 1\n" in said[-7]

@@ -5,6 +5,7 @@ from tests.support.programs import program
 from tests.support.server import OWNER_TOKEN
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--no-proxy-server"]
+NOT_AS_PEOPLE_HAVE_IT = ["--disable-back-forward-cache"]
 expect.set_options(timeout=20_000)
 
 
@@ -13,7 +14,7 @@ def browser():
     """For one module only: while Playwright runs, its event loop stops other tests from starting their own."""
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE, ignore_default_args=NOT_AS_PEOPLE_HAVE_IT)
 
 
 @pytest.fixture
@@ -29,7 +30,8 @@ def page(browser):
         if message.type in ("error", "warning") and not provoked:
             problems.append(message.text)
 
-    with browser.new_context(locale="en-GB", permissions=["clipboard-read", "clipboard-write"]) as context:
+    clipboard = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(locale="en-GB", permissions=clipboard, ignore_https_errors=True) as context:
         page = context.new_page()
         page.on("console", on_console)
         page.on("pageerror", lambda error: problems.append(error))

@@ -1,17 +1,14 @@
 """The page's own files, and the JSON routes behind it."""
 
-import base64
-import io
 import os
 import re
 
 import pytest
-from PIL import Image
 
 from tests.support.documents import pdf
 from tests.support.server import write_tree
 
-READING_ROUTES = ["session", "list", "search", "preview", "link", "history", "change"]
+READING_ROUTES = ["session", "list", "names", "search", "hits", "topics", "preview", "link", "history", "change"]
 
 
 def get(client, name, **query):
@@ -66,51 +63,60 @@ def test_only_a_well_formed_host_shapes_the_snippets(owner, host):
 def test_listing(server, owner):
     write_tree(server.root, {".gitignore": "out\n", "out/a.txt": "", "src/a.txt": "abc", ".env": ""})
     os.utime(server.root / "src/a.txt", (0, 86400))
-    assert paths(get(owner, "list")["entries"]) == [".gitignore", "out", "src"]
-    assert get(owner, "list", path="src") == {
-        "entries": [{"path": "src/a.txt", "is_folder": False, "size": 3, "modified": 86400, "link_target": None}],
-        "cursor": None,
-    }
-    assert paths(get(owner, "list", glob="*.txt")["entries"]) == ["src/a.txt"]
-    assert paths(get(owner, "list", glob="*.txt", include_ignored=True)["entries"]) == ["out/a.txt", "src/a.txt"]
+    assert paths(get(owner, "list")["entries"]) == ["out", "src", ".gitignore"]
+    assert get(owner, "list", path="src")["entries"] == [
+        {"path": "src/a.txt", "is_folder": False, "size": 3, "modified": 86400, "link_target": None}
+    ]
+    assert paths(get(owner, "names", q="*.txt")["entries"]) == ["src/a.txt"]
+    assert paths(get(owner, "names", q="*.txt", include_ignored=True)["entries"]) == ["out/a.txt", "src/a.txt"]
+    assert get(owner, "names", q="../*")["entries"] == get(owner, "topics", q="?!")["passages"] == []
 
 
 def test_an_unprintable_name_is_escaped_and_still_opens(server, owner):
     write_tree(server.root, {"two\nlines\u202e.txt": "found"})
     (path,) = paths(get(owner, "list")["entries"])
     assert path == r"two\nlines\u202e.txt"
-    assert paths(get(owner, "search", pattern="found")["matches"]) == [path]
-    assert get(owner, "preview", path=path)["text"] == "found"
+    (file,) = get(owner, "search", q="found")["files"]
+    assert (file["path"], file["hits"][0]["text"]) == (path, "found")
+    assert get(owner, "preview", path=path)["lines"] == [["found"]]
     assert server.client(None).http.get(get(owner, "link", path=path)["url"][1:]).text == "found"
 
 
-def test_searching_in_pages(server, owner):
+def test_the_hits_in_a_file_come_in_pages_that_add_up(server, owner):
     write_tree(server.root, {"a.txt": f"Needle {'.' * 100}\n" * 400, ".env": "needle"})
-    assert get(owner, "search", pattern="needle")["matches"] == []
-    query = {"pattern": "ne+dle", "regex": True, "ignore_case": True}
-    pages = [get(owner, "search", **query)]
+    query = {"q": "ne+dle", "regex": True}
+    pages = get(owner, "search", **query)["files"]
     while cursor := pages[-1]["cursor"]:
-        pages.append(get(owner, "search", **query, cursor=cursor))
-    assert len(pages) > 1
-    assert [match["line"] for page in pages for match in page["matches"]] == list(range(1, 401))
+        pages.append(get(owner, "hits", path="a.txt", **query, cursor=cursor))
+    assert [hit["line"] for page in pages for hit in page["hits"]] == list(range(1, 401))
 
 
-def test_previews(server, owner):
-    text = "é" * 40_000 + "\nlast\n"
-    write_tree(server.root, {"long.txt": text, "a.bin": bytes(range(256)), "a.pdf": pdf([["one"], ["two"]])})
-    Image.new("RGB", (4, 3)).save(server.root / "a.png")
+def test_going_back_from_the_end_meets_every_line_once_whatever_their_lengths(server, owner):
+    lines = [f"{number} " + "x" * (number % 7 * 3000) for number in range(60)]
+    write_tree(server.root, {"a.txt": "\n".join(lines)})
+    stretches = [get(owner, "preview", path="a.txt", end=True)]
+    while stretches[0]["has_earlier"]:
+        stretches.insert(0, get(owner, "preview", path="a.txt", before=stretches[0]["first_line"]))
+    assert [text for stretch in stretches for (text,) in stretch["lines"]] == lines
 
-    pages = [get(owner, "preview", path="long.txt")]
-    while following := pages[-1]["next"]:
-        pages.append(get(owner, "preview", path="long.txt", **following))
-    assert len(pages) > 1 and "".join(page["text"] for page in pages) == text
 
-    assert get(owner, "preview", path="a.bin") == {"kind": "binary"}
-    assert get(owner, "preview", path="a.png")["pixels"] == [4, 3]
-    document = get(owner, "preview", path="a.pdf")
-    assert (document["converted_from"], document["page_count"], "two" in document["text"]) == ("PDF", 2, True)
-    drawn = get(owner, "preview", path="a.pdf", page=2)
-    assert Image.open(io.BytesIO(base64.b64decode(drawn["data"]))).get_format_mimetype() == drawn["mime_type"]
+def test_a_preview_says_when_the_file_has_changed_or_is_too_long_to_lay_out(server, owner):
+    write_tree(server.root, {"a.md": "Some words.\n" * 60_000})
+    first = get(owner, "preview", path="a.md")
+    assert "too long to be laid out" in first["warning"]
+    write_tree(server.root, {"a.md": "Other text.\n" * 60_000})
+    (note,) = get(owner, "preview", path="a.md", seen=first["seen"], **first["next"])["notes"]
+    assert "changed while you were reading" in note
+
+
+def test_a_tree_is_uploaded_whole_or_not_at_all(server, owner):
+    write_tree(server.root, {"taken": "x"})
+    for field, path, status in (("folder", "taken", 409), ("replace-0", "taken", 412), ("create", "..%2Fout", 403)):
+        form = [("create", ("a%2Fb.txt", b"b")), (field, (path, b""))]
+        assert owner.http.post("/files/?tree=true", files=form).status_code == status
+    assert [path.name for path in server.root.iterdir()] == ["taken"]
+    assert owner.http.post("/api/upload/check", data={"entry": "taken"}).status_code == 400
+    assert owner.http.post("/api/upload/check", data={"entry": ["0:a"] * 1001}).status_code == 413
 
 
 def test_a_link_is_relative_and_opens_one_file(server, owner):
@@ -145,21 +151,21 @@ def test_history_and_undo(server, owner):
     ("request_line", "status"),
     [
         ("list?path=missing", 404),
-        ("list?path=a.txt", 400),
         ("list?path=..", 403),
         ("list?path=%00", 400),
-        ("list?glob=../*", 400),
-        ("list?cursor=%FF:nonsense", 400),
+        ("list?part=0", 400),
+        ("names?q=a&path=missing", 404),
+        ("topics?q=a&path=missing", 404),
         ("search", 400),
-        ("search?pattern=(&regex=true", 400),
-        ("search?pattern=a&cursor=nonsense", 400),
-        ("preview", 400),
+        ("search?q=(&regex=true", 400),
+        ("search?q=a&cursor=nonsense", 400),
         ("preview?path=.env", 403),
         ("preview?path=a.txt&offset=0", 400),
         ("preview?path=a.txt&offset=99", 400),
         ("preview?path=a.txt&offset=" + "9" * 40, 400),
-        ("preview?path=a.txt&column=%D9%A1", 400),
-        ("preview?path=a.txt&page=1", 400),
+        ("preview?path=a.txt&offset=1&column=%D9%A1", 400),
+        ("preview?path=a.txt&encoding=zlib", 400),
+        ("preview?path=a.txt&version=0", 404),
         ("preview?path=a.pdf&page=999999999999999", 400),
         ("preview?path=broken.pdf", 422),
         ("link?path=.env", 403),
@@ -175,3 +181,4 @@ def test_bad_input_is_refused_in_words(server, owner, request_line, status):
     response = owner.http.get(f"/api/{request_line}")
     assert response.status_code == status, response.text
     assert response.json()["error"] and str(server.root) not in response.text
+    assert not re.search(r"\w_\w|offset=|raw=|cursor", response.json()["error"])

@@ -1,11 +1,12 @@
-"""Browsing, searching and previewing."""
+"""Browsing folders, archives and mail, and downloading."""
 
 import re
 
-from PIL import Image
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.documents import pdf
+from tests.support.containers import mail_of, zip_of
+from tests.support.secrets import SETTINGS, leaked
 from tests.support.server import write_tree
 
 
@@ -21,7 +22,7 @@ def test_browsing(page, server, visit):
     page.get_by_role("link", name="src").click()
     page.get_by_role("link", name="main.py").click()
     expect(page.locator(".line")).to_have_text(["first", "", "third"])
-    expect(page.locator(".bar")).to_have_text("UTF-8 · 16 B · 3 lines")
+    expect(page.get_by_text("16 B · 3 lines")).to_be_visible()
     page.go_back()
     expect(names(page)).to_have_text(["main.py"])
     page.get_by_role("heading").get_by_role("link", name="Files").click()
@@ -29,25 +30,8 @@ def test_browsing(page, server, visit):
     expect(page.get_by_text("This file has no text in it")).to_be_visible()
 
 
-def test_a_refusal_is_worded_for_a_person(page, server, visit):
-    write_tree(server.root, {".env": "KEY=1"})
-    visit("file?path=.env")
-    expect(page.get_by_role("alert")).to_contain_text("Access to .env is denied")
-    expect(page.get_by_role("main")).not_to_contain_text("list_files")
-    page.get_by_role("button", name="Download").click()
-    expect(page.locator(".notice")).to_contain_text("denied")
-
-
-def test_a_large_folder_comes_in_pages(page, server, visit):
-    expected = [f"{number:03}.txt" for number in range(520)]
-    write_tree(server.root, dict.fromkeys(expected, ""))
-    visit()
-    page.get_by_role("button", name="Show more").click()
-    expect(names(page)).to_have_text(expected)
-
-
 def test_a_long_text_comes_in_pages_that_add_up(page, server, visit):
-    lines = ["start", "é" * 20_000, *(f"line {number} {'.' * 90}" for number in range(300))]
+    lines = ["start", "é" * 60_000, *(f"line {number} {'.' * 90}" for number in range(300))]
     write_tree(server.root, {"long.txt": "\n".join(lines)})
     visit("file?path=long.txt")
     more, last = page.get_by_role("button", name="Show more"), page.get_by_text(lines[-1])
@@ -56,62 +40,6 @@ def test_a_long_text_comes_in_pages_that_add_up(page, server, visit):
         more.click()
         expect(more.or_(last)).to_be_visible()
     assert page.locator(".line").all_text_contents() == lines
-
-
-def test_searching(page, server, visit):
-    log = "".join(f"line {number}\n" for number in range(1, 50)) + "a Needle (1)\n"
-    write_tree(server.root, {"logs/run.log": log, "needle.md": "needle\n", ".gitignore": "out\n", "out/x": "needle"})
-    visit()
-    page.get_by_role("searchbox").fill("needle")
-    page.keyboard.press("Enter")
-    expect(names(page)).to_have_text(["needle.md"])
-    expect(page.locator("mark")).to_have_text(["Needle", "needle"])
-    expect(page.locator(".note")).to_contain_text("“Include ignored files” adds")
-    page.get_by_label("Include ignored files").check()
-    expect(page.locator(".matches h3")).to_have_text(["logs/run.log", "needle.md", "out/x"])
-    page.get_by_label("Match case").check()
-    expect(page.locator(".matches h3")).to_have_text(["needle.md", "out/x"])
-
-    page.get_by_role("searchbox").fill("Needle (")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("No name matches.")).to_be_visible()
-    page.get_by_label("Regular expression").check()
-    expect(page.get_by_role("alert")).to_be_visible()
-    page.go_back()
-    page.get_by_role("link", name="a Needle (1)").click()
-    expect(page.locator(".wanted")).to_have_attribute("data-number", "50")
-    page.get_by_role("link", name="From the start").click()
-    expect(page.locator(".line")).to_have_count(50)
-
-
-def test_names_are_searched_literally_unless_there_is_a_star(page, server, visit):
-    write_tree(server.root, dict.fromkeys(["app/[id].js", "app/{a,b}?.js", "app/id.py"], ""))
-    visit()
-    for typed, found in {"[id]": "[id].js", "*.py": "id.py", "{a,b}?": "{a,b}?.js", "pp/id": "id.py"}.items():
-        page.get_by_role("searchbox").fill(typed)
-        page.keyboard.press("Enter")
-        expect(names(page)).to_have_text([f"app/{found}"])
-    expect(page.get_by_text("No file contains that.")).to_be_visible()
-
-
-def test_a_picture(page, server, visit):
-    Image.new("RGB", (40, 30), "teal").save(server.root / "logo.png")
-    visit("file?path=logo.png")
-    expect(page.get_by_alt_text("logo.png")).to_have_js_property("naturalWidth", 40)
-    expect(page.get_by_text("40 × 30 pixels")).to_be_visible()
-
-
-def test_a_pdf_as_pages_and_as_text(page, server, visit):
-    write_tree(server.root, {"report.pdf": pdf([["Opening words"], ["Middle"], ["Closing words"]])})
-    visit("file?path=report.pdf")
-    expect(page.get_by_role("button", name="Previous")).to_be_disabled()
-    page.get_by_role("button", name="Next").click()
-    expect(page.get_by_alt_text("Page 2")).not_to_have_js_property("naturalWidth", 0)
-    page.keyboard.press("Enter")
-    expect(page.get_by_alt_text("Page 3")).to_be_visible()
-    expect(page.get_by_role("button", name="Next")).to_be_disabled()
-    page.get_by_role("link", name="Text").click()
-    expect(page.locator(".lines")).to_contain_text(re.compile("Opening words.*Closing words"))
 
 
 def test_a_binary_file_is_downloaded(page, server, visit):
@@ -141,15 +69,75 @@ def test_markup_stays_text(page, server, visit):
     shows(names(page), name)
     page.get_by_role("searchbox").fill("<svg")
     page.keyboard.press("Enter")
-    shows(page.locator(".matches h3"), f"{folder}/{name}")
-    shows(page.locator(".matches a"), content)
-    page.locator(".matches a").click()
+    shows(page.get_by_role("region", name="Exact text").locator("h3"), f"{folder}/{name}")
+    shows(page.locator(".matches .line"), content)
+    page.locator(".matches .line").click()
     shows(page.locator(".lines"), content)
     shows(page.get_by_role("heading"), f"Files/{folder}/{name}")
     page.get_by_role("link", name="History").click()
-    page.locator(".toggle").click()
+    page.locator(".toggle").first.click()
     shows(page.locator(".diff .added"), content)
     page.get_by_role("button", name="Undo").click()
-    shows(page.locator(".notice"), re.compile(re.escape(f"deleted {folder}/{name}")))
+    shows(page.locator(".toggle").first, re.compile(re.escape(f"deleted {folder}/{name}")))
     page.goto(f"{server.url}/#file?path={folder}")
     shows(page.get_by_role("alert"), re.compile(re.escape(folder)))
+
+
+@pytest.mark.parametrize(
+    ("place", "words"),
+    [
+        ("file?path=.env", "You do not have access to “.env”. The server's owner decides who does."),
+        ("files?path=gone", "The server cannot find “gone”. It may have been moved or deleted."),
+        ("file?path=a.txt&line=70", "This file has no such line, page or encoding."),
+        ("file?path=broken.docx", "The server cannot read “broken.docx” (damaged file)."),
+    ],
+)
+def test_a_refusal_is_worded_for_a_person(page, server, visit, place, words):
+    write_tree(server.root, {".env": "KEY=1", "a.txt": "one line", "broken.docx": "PK\3\4 and no more"})
+    visit(place)
+    expect(page.get_by_role("alert").locator("p")).to_have_text(words)
+
+
+def test_a_folder_of_5000_is_counted_and_in_natural_order_with_folders_first(page, server, visit):
+    write_tree(server.root, {f"file{number}": "" for number in range(1, 5000)} | {"zoo/a": ""})
+    visit()
+    expect(page.get_by_text("1 folder, 4,999 files")).to_be_visible()
+    assert names(page).all_text_contents() == ["zoo", *(f"file{number}" for number in range(1, 500))]
+    page.get_by_role("searchbox").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(names(page).first).to_have_text("file500")
+    page.get_by_role("button", name="Last").first.click()
+    expect(names(page).last).to_have_text("file4999")
+
+
+def test_archives_and_mail_open_as_folders(page, server, visit):
+    mail = mail_of("See the notes.", [("notes.txt", b"Attached words")])
+    write_tree(server.root, {"box.zip": zip_of({"post/hello.eml": mail, "top.txt": b"x"})})
+    visit("file?path=box.zip")
+    expect(names(page)).to_have_text(["post", "top.txt"])
+    page.get_by_role("link", name="post").click()
+    expect(names(page)).to_have_text(["hello.eml"])
+    expect(page.get_by_role("button", name="Upload")).to_have_count(0)
+    page.get_by_role("link", name="hello.eml").click()
+    expect(page.locator(".prose")).to_contain_text("See the notes.")
+    page.get_by_role("region", name="Files inside").get_by_role("link", name="notes.txt").click()
+    expect(page.locator(".line")).to_have_text("Attached words")
+
+
+def test_a_file_and_a_folder_each_open_from_the_others_address(page, server, visit):
+    write_tree(server.root, {"docs/a.txt": "words"})
+    visit("file?path=docs")
+    expect(names(page)).to_have_text(["a.txt"])
+    page.goto(f"{server.url}/#files?path=docs/a.txt")
+    expect(page.locator(".line")).to_have_text("words")
+
+
+def test_a_file_with_a_secret_is_masked_and_not_downloaded(page, server, visit):
+    write_tree(server.root, {"settings.ini": SETTINGS})
+    visit("file?path=settings.ini")
+    expect(page.get_by_role("list", name="About this preview")).to_contain_text("2 secret values")
+    page.get_by_role("button", name="Download").click()
+    expect(page.locator(".notice")).to_contain_text("holds a secret, such as a password or a key")
+    assert leaked(page.content()) == []

@@ -1,10 +1,12 @@
 """Signing in and out, Connect, and what holds in every view."""
 
 import re
+import shlex
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.secrets import SETTINGS
 from tests.support.server import OWNER_TOKEN, free_port, wait_for, write_tree
 
 
@@ -47,14 +49,16 @@ def test_under_a_prefix_every_request_stays_there_with_the_token_in_a_header(pag
     urls = []
     page.on("request", lambda request: urls.append(request.url))
     visit(url=base)
-    page.locator("input[type=file]").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"hello"})
+    page.locator("input[type=file]").last.set_input_files(
+        {"name": "a.txt", "mimeType": "text/plain", "buffer": b"hello"}
+    )
     page.get_by_role("link", name="a.txt").click()
     expect(page.locator(".line")).to_have_text("hello")
     with page.expect_download() as started:
         page.get_by_role("button", name="Download").click()
     assert started.value.path().read_bytes() == (root / "a.txt").read_bytes() == b"hello"
     page.get_by_role("link", name="Activity").click()
-    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("main").get_by_role("button", name="Undo").click()
     expect(page.get_by_text("Undone")).to_be_visible()
 
     assert [url for url in [*urls, started.value.url] if not url.startswith(base + "/") or OWNER_TOKEN in url] == []
@@ -112,7 +116,7 @@ def test_the_keyboard_alone_reaches_a_file(page, server, visit):
     match = page.get_by_role("link", name="a needle")
     expect(match).to_be_visible()
     expect(page.get_by_role("searchbox")).to_be_focused()
-    for _ in ("Search", "Match case", "Regular expression", "Include ignored files", "the match"):
+    for _ in ("Search", "Match case", "Regular expression", "Include ignored files", "the file", "the match"):
         page.keyboard.press("Tab")
     expect(match).to_be_focused()
     page.keyboard.press("Enter")
@@ -139,3 +143,59 @@ def test_the_theme_follows_the_system(page, visit):
         page.emulate_media(color_scheme=scheme)
         brightness[scheme] = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
     assert brightness["dark"] < 50 < 200 < brightness["light"]
+
+
+def test_back_after_signing_out_shows_the_form(page, server, visit):
+    write_tree(server.root, {"plan.txt": "private words"})
+    visit("file?path=plan.txt")
+    expect(page.get_by_text("private words")).to_be_visible()
+    page.evaluate("void addEventListener('pageshow', (event) => (localStorage.restored = event.persisted))")
+    page.goto(f"{server.url}/static/icon.svg")
+    page.goto(f"{server.url}/#connect")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Token")).to_be_visible()
+    with page.expect_event("load"):  # A page that is only restored does not load.
+        page.evaluate("history.go(-2)")
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert page.evaluate("localStorage.restored") == "true"
+    assert "private words" not in page.content() and page.evaluate("location.hash") == ""
+
+
+def test_whoever_signs_in_next_sees_nothing_of_a_revoked_tokens(page, server, visit):
+    write_tree(server.root, {"hr/pay.ini": SETTINGS})
+    first, second = server.person("first-in-tab"), server.person("second-in-tab", "--path", "docs/**")
+    visit("files?path=hr", token=first.token)
+    page.get_by_role("link", name="pay.ini").click()
+    page.get_by_role("button", name="Download").click()
+    expect(page.locator(".notice")).to_be_visible()
+    server.cli("token", "revoke", "first-in-tab")
+    wait_for(lambda: first.http.get("/api/session").status_code == 401)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    page.get_by_label("Token").fill(second.token)
+    page.keyboard.press("Enter")
+    for go in (lambda: None, page.go_back):
+        go()
+        expect(page.get_by_text("This folder is empty")).to_be_visible()
+        expect(page.get_by_role("heading")).to_have_text("Files")
+        expect(page.locator(".notice")).to_have_count(0)
+        assert "hr" not in page.url + page.title()
+
+
+def test_the_options_that_connect_gives_for_oauth_work_when_pasted(page, server, serve, visit):
+    visit("connect")
+    options, for_make = page.locator("main > p code").all_text_contents()
+    assert shlex.split(for_make) == [f"ARGS={options}"]
+    assert serve(*shlex.split(options)).owner.http.get("/api/session").json()["oauth"] is True
+
+
+def test_behind_a_proxy_connect_gives_the_address_that_the_page_was_opened_at(page, server, visit):
+    opened_at = f"http://localhost:{server.port}/team"
+
+    def strip_the_prefix(route):
+        route.fulfill(response=route.fetch(url=route.request.url.replace(opened_at, server.url)))
+
+    page.route(f"{opened_at}/**", strip_the_prefix)
+    visit("connect", url=opened_at)
+    expect(page.locator(".address code")).to_have_text(f"{opened_at}/mcp")
+    expect(page.locator("pre")).to_contain_text(f"{opened_at}/mcp")
+    page.unroute_all(behavior="ignoreErrors")

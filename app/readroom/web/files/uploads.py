@@ -12,6 +12,7 @@ import anyio
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 
 from readroom.access.gate import Gate
@@ -114,7 +115,7 @@ async def put(gate: Gate, exchange: Exchange) -> Response:
     headers, path = exchange.request.headers, exchange.request.path_params["path"]
     version = await exchange.run(Queue.READ, partial(_version_to_replace, exchange.workspace, path, headers))
     if_taken = Stale if headers.get("if-none-match") == "*" else VersionRequired
-    async with _closing(Upload(exchange.workspace, version, if_taken=if_taken)) as upload:
+    async with _closing(Upload(exchange.workspace, if_taken=if_taken)) as upload:
         if path.endswith("/") or "content-range" in headers:
             raise Refusal("PUT takes a whole file at its full path, like /files/docs/report.pdf.")
         if headers.get("content-type", "").lower().startswith("multipart/form-data"):
@@ -122,7 +123,7 @@ async def put(gate: Gate, exchange: Exchange) -> Response:
         _check_framing(headers)
         _check_name(path)
         size = int(headers["content-length"]) if "content-length" in headers else None
-        await exchange.run(Queue.CHANGE, lambda: upload.begin(path, size))
+        await exchange.run(Queue.CHANGE, lambda: upload.begin(path, size, version))
         await _pump(exchange, gate, upload.write)
         change = await exchange.run(Queue.CHANGE, upload.commit)
     file = upload.files[0]
@@ -167,15 +168,19 @@ class _Form:
         self._name = self._value = b""
 
     def _begin_part(self) -> None:
-        name = parse_options_header(self._disposition)[1].get(b"filename", b"").decode(errors="replace")
+        options = parse_options_header(self._disposition)[1]
+        name = options.get(b"filename", b"").decode(errors="replace")
         if extended := re.search(rb"(?i);\s*filename\*=utf-8'[^']*'([^;\s]+)", self._disposition):  # As .NET sends.
             name = unquote(extended[1])
         _check_name(name)
         self._in_file, self._disposition = bool(name), b""
+        if name:
+            self._begin_file(name, options.get(b"name", b"").decode(errors="replace"))
+
+    def _begin_file(self, name: str, _field: str) -> None:
         if name in (".", "..") or "/" in name or "\\" in name:
             raise Refusal("An uploaded file's name cannot hold a path. Put the folder in the URL.")
-        if name:
-            self._upload.begin(joined(self._folder, name.replace("%22", '"')), None)
+        self._upload.begin(joined(self._folder, name.replace("%22", '"')), None)
 
     def _take(self, data: bytes, start: int, end: int) -> None:
         if self._in_file:
@@ -183,19 +188,38 @@ class _Form:
             self._upload.write(data[start:end])
 
 
+class _TreeForm(_Form):
+    """The page's. A part's file name is a percent-encoded path, and its field says what to do there."""
+
+    def _begin_file(self, name: str, field: str) -> None:
+        path = joined(self._folder, unquote(name))
+        _check_name(path)
+        if field == "folder":
+            self._in_file = False
+            self._upload.add_folder(path)
+        else:
+            self._upload.begin(path, None, field.removeprefix("replace-") if field.startswith("replace-") else None)
+
+
 async def post(gate: Gate, exchange: Exchange) -> Response:
     media_type, options = parse_options_header(exchange.request.headers.get("content-type"))
-    async with _closing(Upload(exchange.workspace, None, if_taken=Conflict)) as upload:
+    kind = _TreeForm if exchange.request.query_params.get("tree") == "true" else _Form
+    async with _closing(Upload(exchange.workspace, if_taken=Conflict)) as upload:
         if media_type != b"multipart/form-data" or not options.get(b"boundary"):
             raise Refusal("POST takes multipart/form-data, as curl -F file=@NAME sends. For a raw body, use PUT.")
         _check_framing(exchange.request.headers)
         upload.check_total(int(exchange.request.headers.get("content-length", 0)) - _FORM_OVERHEAD)
         try:
-            form = _Form(upload, exchange.request.path_params["path"].rstrip("/"), options[b"boundary"])
+            form = kind(upload, exchange.request.path_params["path"].rstrip("/"), options[b"boundary"])
             await _pump(exchange, gate, form.write)
         except FormParserError:
             raise Refusal("The multipart body is malformed. Nothing was uploaded.") from None
-        if not form.finished or not upload.files:
+        if not form.finished or not (upload.files or upload.folders):
             raise Refusal("The multipart body is incomplete or holds no file. Nothing was uploaded.")
+        if await exchange.request.is_disconnected():  # Whoever cancels believes that nothing is stored.
+            raise ClientDisconnect
         change = await exchange.run(Queue.CHANGE, upload.commit)
-    return JSONResponse({"files": [_described(file) for file in upload.files], "change": change}, 201)
+    answer: dict[str, object] = {"files": [_described(file) for file in upload.files], "change": change}
+    if kind is _TreeForm:
+        answer["unchanged"] = sum(not file.changed for file in upload.files)
+    return JSONResponse(answer, 201)

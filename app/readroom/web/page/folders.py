@@ -1,33 +1,40 @@
-"""The entries of a folder."""
+"""The entries of a folder, an archive or a mail."""
 
 from starlette.datastructures import QueryParams
 
 from readroom.names import shown
 from readroom.processes.queues import Queue
-from readroom.web.page.routes import JsonRoute, switch
+from readroom.web.page.routes import JsonRoute, number
 from readroom.web.requests import Exchange
-from readroom.workspace.tree import lister
-from readroom.workspace.tree.listing import ListQuery
+from readroom.workspace.tree import browsing
+from readroom.workspace.tree.listing import Row
 
-_ROWS = 500
-
-
-def _list(exchange: Exchange, query: QueryParams) -> object:
-    glob = query.get("glob")
-    include_ignored = not glob or switch(query, "include_ignored")  # One who browses expects to see all that is there.
-    wanted = ListQuery(query.get("path", "."), None if glob else 1, glob, cursor=query.get("cursor"), most_rows=_ROWS)
-    listing = lister.list_files(exchange.workspace, wanted._replace(include_ignored=include_ignored))
-    entries = [
-        {
-            "path": shown(row.path),
-            "is_folder": row.is_folder,
-            "size": row.size,
-            "modified": row.modified_ns / 1e9,
-            "link_target": None if row.link_target is None else shown(row.link_target) or ".",
-        }
-        for row in listing.rows
-    ]
-    return {"entries": entries, "cursor": listing.cursor}
+LISTED_ROWS = 500
 
 
-ROUTES = {"list": JsonRoute(_list, Queue.WALK)}
+def entry(row: Row) -> dict[str, object]:
+    return {
+        "path": shown(row.path),
+        "is_folder": row.is_folder,
+        "size": row.size,
+        "modified": row.modified_ns / 1e9,
+        "link_target": None if row.link_target is None else shown(row.link_target) or ".",
+    }
+
+
+def _list(exchange: Exchange, fields: QueryParams) -> object:
+    start = ((number(fields, "part") or 1) - 1) * LISTED_ROWS
+    found = browsing.browse(exchange.workspace, fields.get("path", "."), slice(start, start + LISTED_ROWS))
+    if found is None:
+        return {"is_file": True}
+    return {
+        "entries": [entry(row) for row in found.rows],
+        "folders": found.folders,
+        "files": found.files,
+        "part_size": LISTED_ROWS,
+        "left_out": [shown(words) for words in found.left_out],
+        "is_in_container": found.is_in_container,
+    }
+
+
+ROUTES = {"list": JsonRoute(_list, Queue.WALK, if_invalid="That is not a path in this workspace.")}

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from starlette.datastructures import QueryParams
 
-from readroom.errors import Refusal, TooLarge
+from readroom.errors import TooLarge
 from readroom.limits import MB
 from readroom.processes.queues import Queue
-from readroom.web.requests import Exchange
+from readroom.web.page.wording import Explained
+from readroom.web.requests import Exchange, base_url
 
-_BODY_BYTES = MB
+_BODY_BYTES = 4 * MB
+_PLAIN_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?(/[\w.~%-]+)*", re.ASCII)
 
 
 class JsonRoute(NamedTuple):
@@ -20,6 +22,7 @@ class JsonRoute(NamedTuple):
     handle: Callable[[Exchange, QueryParams], object]
     queue: Queue
     method: str = "GET"
+    if_invalid: str | None = None  # With this, what the lower layers refuse is worded for a person.
 
 
 async def fields_of(exchange: Exchange) -> QueryParams:
@@ -35,9 +38,17 @@ async def fields_of(exchange: Exchange) -> QueryParams:
 
 def number(fields: QueryParams, name: str) -> int | None:
     if name in fields and not re.fullmatch("[1-9][0-9]{0,14}", fields[name]):
-        raise Refusal(f"{name} must be a whole number from 1.")
+        raise Explained(f"The {name} must be a whole number from 1.")
     return int(fields[name]) if name in fields else None
 
 
 def switch(fields: QueryParams, name: str) -> bool:
     return fields.get(name) == "true"
+
+
+def page_url(exchange: Exchange) -> str:
+    """Only the browser knows what a proxy has made of the address. It shapes nothing but that browser's answer."""
+    settings, opened_at = exchange.service.settings, exchange.request.headers.get("readroom-page", "")
+    if not settings.public_url and _PLAIN_URL.fullmatch(opened_at):
+        return opened_at
+    return base_url(settings, exchange.request.scope)

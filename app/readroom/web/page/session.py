@@ -2,16 +2,16 @@
 
 from starlette.datastructures import QueryParams
 
-from readroom import __version__
+from readroom import __version__, limits
 from readroom.cli.clients import snippets
 from readroom.processes.queues import Queue
-from readroom.web.page.routes import JsonRoute
-from readroom.web.requests import Exchange, base_url
+from readroom.web.page.routes import JsonRoute, page_url
+from readroom.web.requests import Exchange
 
 
 def _session(exchange: Exchange, _query: QueryParams) -> object:
     settings = exchange.service.settings
-    url = base_url(settings, exchange.request.scope)
+    url = page_url(exchange)
     return {
         "name": exchange.caller.name,
         "may_write": exchange.workspace.writable,
@@ -20,6 +20,8 @@ def _session(exchange: Exchange, _query: QueryParams) -> object:
         "write_paths": exchange.caller.write_paths,
         "paths": exchange.caller.paths,
         "url": url + "/mcp",
+        "max_upload_size": settings.max_upload_size,
+        "max_upload_files": limits.UPLOAD_FILES,
         "oauth": settings.oauth,
         "version": __version__,
         "clients": [{"id": name, **snippet._asdict()} for name, snippet in snippets(url).items()],

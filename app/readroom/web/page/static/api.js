@@ -2,8 +2,6 @@
 
 const TOKEN_KEY = `readroom token for ${location.pathname}`; // Several servers may share an origin.
 const UNREACHABLE = "The server cannot be reached. Check your connection and try again.";
-// The server words its refusals for agents, and a last sentence that names a tool is of no use to a person.
-const TOOL_ADVICE = /(?<=\.) [^.]*\b(list_files|get_history|read_file|read_binary_file) [^.]*\.$/;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
@@ -15,12 +13,14 @@ function failure(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthenticated"));
   // A proxy's own refusals are not JSON.
   const fallback = status ? `The server answered with HTTP ${status}.` : UNREACHABLE;
-  return Object.assign(new Error(body?.error?.replace(TOOL_ADVICE, "") ?? fallback), { status });
+  return Object.assign(new Error(body?.error ?? fallback), { status, body });
 }
 
 async function send(method, url, signal, body) {
+  const opened = new URL(".", location.href).href.slice(0, -1);
+  const headers = { Authorization: `Bearer ${token.get()}`, "Readroom-Page": opened };
   try {
-    return await fetch(url, { method, signal, body, headers: { Authorization: `Bearer ${token.get()}` } });
+    return await fetch(url, { method, signal, body, headers });
   } catch (error) {
     throw signal?.aborted ? error : failure(0);
   }
@@ -42,33 +42,29 @@ async function call(method, name, fields, signal) {
 }
 
 export const get = (name, fields = {}, signal = undefined) => call("GET", name, fields, signal);
-export const post = (name, fields) => call("POST", name, fields);
+export const post = (name, fields, signal = undefined) => call("POST", name, fields, signal);
 
-const fileUrl = (path) => `files/${path.split("/").map(encodeURIComponent).join("/")}`;
-
-/** The version of the file at `path`, or null if there is none. */
-export async function versionOf(path, signal) {
-  const response = await send("HEAD", fileUrl(path), signal);
-  return response.ok ? response.headers.get("ETag") : null;
-}
-
-/** With a `version`, replaces that file. This is not fetch, which reports no progress. */
-export function putFile({ path, file, version }, onProgress, signal) {
+/**
+ * Send a form of files. This is not fetch, which reports no progress. Once all of it is sent, `signal` is ignored:
+ * the server is storing it by then, and only its answer tells the truth.
+ */
+export function sendFiles(form, onProgress, signal) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const request = new XMLHttpRequest();
-    request.open("PUT", fileUrl(path));
+    const abort = () => request.abort();
+    const keepGoing = () => signal.removeEventListener("abort", abort);
+    request.open("POST", "files/?tree=true");
     request.responseType = "json";
     request.setRequestHeader("Authorization", `Bearer ${token.get()}`);
-    if (version) request.setRequestHeader("If-Match", version);
-    request.upload.onprogress = (event) => onProgress(event.loaded);
-    const abort = () => request.abort();
-    signal.addEventListener("abort", abort);
+    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.upload.onload = keepGoing;
     request.onloadend = () => {
-      signal.removeEventListener("abort", abort);
-      if (request.status === 200 || request.status === 201) resolve();
+      keepGoing();
+      if (request.status === 201) resolve(request.response);
       else reject(failure(request.status, request.response));
     };
-    request.send(file);
+    signal.addEventListener("abort", abort);
+    request.send(form);
   });
 }

@@ -19,10 +19,23 @@ async function copy(source) {
 export const copyButton = (source, label) =>
   actionButton({ "aria-label": label }, () => copy(source), icon("copy"), "Copy");
 
+function howToTurnOnOAuth(session) {
+  const address = session.url.replace(/\/mcp$/, "");
+  const isSecure = /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/.test(address);
+  const options = `--oauth --public-url ${isSecure ? address : "https://files.example.com"}`;
+  return [
+    "they sign in with OAuth, which is off. To let them, start the server again with ",
+    el("code", {}, options),
+    ", which for make serve is ",
+    el("code", {}, `ARGS="${options}"`),
+    address.startsWith("https:") ? "." : ". They also need an https address that they can reach, in place of that one.",
+  ];
+}
+
 function hostedClients(session) {
   const how = session.oauth
     ? "add the address above as a custom connector, then paste your token into the form that opens."
-    : ["they sign in with OAuth, which is off. Start the server with ", el("code", {}, "--oauth"), " to let them."];
+    : howToTurnOnOAuth(session);
   return el("p", { class: "muted" }, el("strong", {}, "Hosted clients"), ", such as claude.ai and ChatGPT: ", how);
 }
 

@@ -59,13 +59,18 @@ function diffReader() {
   };
 }
 
-export function diffOf(id, signal) {
+export function diffOfLines(lines) {
+  return el("div", { class: "diff" }, lines.map(diffReader()));
+}
+
+/** Of the part of a change that lies within `path`. */
+export function diffOf(id, path, signal) {
   const lines = el("div");
   const read = diffReader();
-  const foot = pager(async (cursor) => {
-    const page = await get("change", { id, cursor }, signal);
+  const addPage = async (cursor) => {
+    const page = await get("change", { id, path, cursor }, signal);
     lines.append(...page.diff.map(read).filter(Boolean));
     return { next: page.cursor };
-  });
-  return el("div", { class: "diff" }, lines, foot);
+  };
+  return el("div", { class: "diff" }, lines, pager(addPage, "Show more", `diff of ${id}`));
 }

@@ -15,7 +15,7 @@ async function filesIn(entry) {
   for (let batch; (batch = await settled((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
     found.push(await Promise.all(batch.map(filesIn)));
   }
-  return found.flat(2);
+  return found.length ? found.flat(2) : [{ name: entry.fullPath.slice(1), file: null }];
 }
 
 async function droppedFiles(transfer) {
@@ -29,7 +29,10 @@ async function droppedFiles(transfer) {
   return (await Promise.all(found)).flat();
 }
 
-/** Until `signal` ends it, calls `onDropped` with a list of `{ name, file }`. A name may have folders in it. */
+/**
+ * Until `signal` ends it, calls `onDropped` with a list of `{ name, file }`.
+ * A name may have folders in it, and an empty folder has no file.
+ */
 export function acceptDrops(invitation, onDropped, signal) {
   const withdraw = () => delete document.body.dataset.drop;
   const listen = (type, handle) => {

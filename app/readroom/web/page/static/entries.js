@@ -1,15 +1,12 @@
-// A list of files and folders, in pages.
+// A list of files and folders.
 
 import { get } from "./api.js";
-import { el } from "./dom.js";
-import { sizeText, timeElement } from "./format.js";
+import { el, note } from "./dom.js";
+import { counted, sizeText, timeElement } from "./format.js";
 import { icon } from "./icons.js";
-import { pager } from "./loading.js";
-import { href } from "./route.js";
+import { go, href } from "./route.js";
 
-const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-
-function row(entry, label) {
+export function entryRow(entry, label) {
   const kind = entry.is_folder ? "folder" : "file";
   const link = el(
     "a",
@@ -22,15 +19,37 @@ function row(entry, label) {
   return el("li", {}, link);
 }
 
-/** The entries of the folder `query.path`, or with `query.glob` those that match it at any depth. */
-export function entryList(query, whenEmpty, signal) {
-  const list = el("ul", { class: "entries" });
-  const foot = pager(async (cursor) => {
-    const page = await get("list", { ...query, cursor }, signal);
-    // Pages come in the server's order, so only a list that is whole can be put in a friendlier one.
-    if (!cursor && !page.cursor) page.entries.sort((a, b) => b.is_folder - a.is_folder || byName(a.path, b.path));
-    list.append(...page.entries.map((entry) => row(entry, query.glob ? entry.path : entry.path.split("/").pop())));
-    return { next: page.cursor, ending: !list.firstChild && whenEmpty };
-  });
-  return [list, foot];
+function turner(path, part, listing, idPrefix) {
+  const total = listing.folders + listing.files;
+  const first = (part - 1) * listing.part_size + 1;
+  const last = Math.min(part * listing.part_size, total);
+  const turn = (label, target, disabled) => {
+    const onclick = () => go(href("files", { path, part: target }));
+    return el("button", { type: "button", id: idPrefix && `${idPrefix}-${label}`, disabled, onclick }, label);
+  };
+  const lastPart = Math.ceil(total / listing.part_size);
+  return el(
+    "div",
+    { class: "actions" },
+    first <= last && el("span", { class: "muted" }, `${first.toLocaleString("en")}–${last.toLocaleString("en")}`),
+    turn("Previous", Math.min(part - 1, lastPart), part === 1),
+    turn("Next", part + 1, part >= lastPart),
+    turn("Last", lastPart, part === lastPart),
+  );
 }
+
+/** A part of what `listing` holds. The buttons for the other parts come first too, so the keyboard reaches them. */
+export function entryList(path, part, listing) {
+  const counts = [listing.folders && counted(listing.folders, "folder"), listing.files && counted(listing.files, "file")];
+  const isLong = part > 1 || listing.folders + listing.files > listing.part_size;
+  const count = el("span", { class: "muted" }, counts.filter(Boolean).join(", "));
+  return [
+    el("div", { class: "bar" }, count, isLong && turner(path, part, listing, "part")),
+    listing.left_out.length > 0 && note(`Not listed: ${listing.left_out.join("; ")}.`),
+    el("ul", { class: "entries" }, listing.entries.map((entry) => entryRow(entry, entry.path.split("/").pop()))),
+    isLong && el("div", { class: "bar last" }, el("span"), turner(path, part, listing, null)),
+  ];
+}
+
+export const listingOf = (path, part, signal) => get("list", { path, part }, signal);
+export const isEmpty = (listing) => listing.folders + listing.files + listing.left_out.length === 0;

@@ -17,6 +17,8 @@ export function sizeText(bytes) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export const fullTime = (seconds) => inFull.format(new Date(seconds * 1000));
+
 export function timeElement(seconds) {
   const date = new Date(seconds * 1000);
   if (Number.isNaN(date.getTime())) return el("time");
@@ -24,5 +26,5 @@ export function timeElement(seconds) {
   const [unit, length] = SPANS.find(([, span]) => age >= span) ?? [];
   const recently = unit ? relative.format(-Math.floor(age / length), unit) : "just now";
   const text = age > -60 && age < WEEK ? recently : dayOnly.format(date);
-  return el("time", { datetime: date.toISOString(), title: inFull.format(date) }, text);
+  return el("time", { datetime: date.toISOString(), title: fullTime(seconds) }, text);
 }

@@ -1,7 +1,8 @@
 // What is shown while an answer is awaited, and when it is empty, fails or has more to come.
 
-import { actionButton, el, fill } from "./dom.js";
+import { el, fill } from "./dom.js";
 import { icon } from "./icons.js";
+import { awaited, recalled, remember } from "./place.js";
 
 export function emptyState(iconName, title, hint) {
   return el("div", { class: "state" }, icon(iconName), el("strong", {}, title), hint && el("p", {}, hint));
@@ -29,7 +30,7 @@ export async function load(container, produce) {
   }
   fill(container, loadingState());
   try {
-    fill(container, await produce());
+    fill(container, await awaited(produce()));
   } catch (error) {
     if (error.name !== "AbortError") fill(container, failedState(error, () => load(container, produce)));
   }
@@ -38,14 +39,25 @@ export async function load(container, produce) {
 /**
  * The foot of a list that comes in pages. `addPage(cursor)` adds one to the list, and resolves to
  * `{ next, ending }`: the cursor that follows, or else what to show at the end.
+ * With a `key`, Back and reload bring as many pages as there were.
  */
-export function pager(addPage, label = "Show more") {
+export function pager(addPage, label = "Show more", key = null) {
   const foot = el("div");
-  const step = (cursor) =>
+  const wanted = (key && recalled(key)) ?? 1;
+  let cursor = null;
+  let count = 0;
+  const step = () =>
     load(foot, async () => {
-      const { next, ending } = await addPage(cursor);
-      return next ? el("div", { class: "more" }, actionButton({}, () => step(next), label)) : ending;
+      let page;
+      do {
+        page = await addPage(cursor);
+        cursor = page.next;
+        count += 1;
+      } while (cursor && count < wanted);
+      if (key && count > wanted) remember(key, count);
+      if (!cursor) return page.ending;
+      return el("div", { class: "more" }, el("button", { type: "button", onclick: step }, label));
     });
-  step(null);
+  step();
   return foot;
 }

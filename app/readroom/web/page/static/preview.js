@@ -1,16 +1,19 @@
-// The Files view of one file: its text, its picture or its pages.
+// The Files view of one file.
 
 import { get } from "./api.js";
-import { actionButton, el } from "./dom.js";
-import { counted, sizeText } from "./format.js";
+import { actionButton, el, fill } from "./dom.js";
+import { entryList, isEmpty, listingOf } from "./entries.js";
 import { icon } from "./icons.js";
-import { emptyState, load, pager } from "./loading.js";
+import { emptyState, load } from "./loading.js";
 import { notify } from "./notices.js";
+import { pictureOf } from "./picture.js";
+import { controls } from "./preview-controls.js";
 import { readersLink } from "./reads.js";
-import { go, href } from "./route.js";
+import { go, href, redirect } from "./route.js";
+import { searchForm } from "./search-form.js";
+import { textOf } from "./text.js";
 import { heading, historyLink } from "./trail.js";
-
-const LINES_BEFORE_MATCH = 10;
+import { restoreButton, versionsLink } from "./versions.js";
 
 /** By a signed link, so that the browser streams the file to disk and the token stays out of the URL. */
 async function download(path) {
@@ -21,83 +24,51 @@ async function download(path) {
   }
 }
 
-function bar(facts, ...controls) {
-  const text = el("span", { class: "muted" }, facts.filter(Boolean).join(" · "));
-  return el("div", { class: "bar" }, text, el("div", { class: "actions" }, controls));
-}
-
-function picture(found, alt, className) {
-  const bytes = Uint8Array.from(atob(found.data), (character) => character.charCodeAt(0));
-  const src = URL.createObjectURL(new Blob([bytes], { type: found.mime_type }));
-  return el("div", { class: className }, el("img", { src, alt, onload: () => URL.revokeObjectURL(src) }));
-}
-
-function pdfPages({ path, page }, found, signal) {
-  const number = Math.min(Math.max(Number.parseInt(page) || 1, 1), found.page_count);
-  const turn = (label, target) => {
-    const disabled = target < 1 || target > found.page_count;
-    const onclick = () => go(href("file", { path, page: target }));
-    return el("button", { type: "button", id: `page-${label}`, disabled, onclick }, label);
+/** Each note is shown once, however many stretches it comes with. */
+function notesBox(warning) {
+  const box = el("ul", { class: "notes", "aria-label": "About this preview" });
+  const said = new Set();
+  const show = (notes) => {
+    notes.filter(Boolean).forEach((words) => said.add(words));
+    fill(box, [...said].map((words) => el("li", {}, icon("alert"), words)));
   };
-  const sheet = el("div");
-  const render = () => get("preview", { path, page: number }, signal);
-  load(sheet, async () => picture(await render(), `Page ${number}`, "picture page"));
-  return [
-    bar(
-      ["PDF", sizeText(found.size), `page ${number} of ${found.page_count}`],
-      el("a", { class: "button", href: href("file", { path, as: "text" }) }, "Text"),
-      found.page_count > 1 && [turn("Previous", number - 1), turn("Next", number + 1)],
-    ),
-    sheet,
-  ];
+  show([warning]);
+  return [box, show];
 }
 
-/** A page may begin in the middle of the last line of the one before. */
-function addLines(list, found, wanted) {
-  const texts = found.text.split(found.text.includes("\n") ? /\r?\n/ : "\r");
-  if (texts.at(-1) === "") texts.pop();
-  texts.forEach((text, index) => {
-    const number = found.first_line + index;
-    const attributes = { class: number === wanted ? "line wanted" : "line", "data-number": number };
-    if (list.lastChild?.dataset.number === String(number)) list.lastChild.firstChild.append(text);
-    else list.append(el("div", attributes, el("span", {}, text || el("br"))));
-  });
-}
-
-function textPages({ path }, first, wanted, signal) {
-  const list = el("div", { class: "lines" });
-  const foot = pager(async (position) => {
-    const found = position ? await get("preview", { path, ...position }, signal) : first;
-    if (found.kind !== "text") throw new Error("The file has changed, and is no longer text.");
-    addLines(list, found, wanted);
-    return { next: found.next };
-  });
-  const facts = [
-    first.converted_from ? `${first.converted_from}, as text` : first.encoding.toUpperCase(),
-    sizeText(first.size),
-    first.total_lines && counted(first.total_lines, "line"),
-  ];
-  const restart = first.page_count ? "Pages" : first.first_line > 1 && "From the start";
-  return [bar(facts, restart && el("a", { class: "button", href: href("file", { path }) }, restart)), list, foot];
+async function members(path, signal) {
+  const listing = await listingOf(path, 1, signal);
+  return !isEmpty(listing) && el("section", { class: "members", "aria-label": "Files inside" }, entryList(path, 1, listing));
 }
 
 async function content(fields, signal) {
-  const wanted = Number.parseInt(fields.line) || 0;
-  const offset = wanted > LINES_BEFORE_MATCH && wanted - LINES_BEFORE_MATCH;
-  const found = await get("preview", { path: fields.path, offset }, signal);
-  if (found.kind === "binary") return emptyState("file", "No preview", "It is a binary file. Download it instead.");
-  if (found.kind === "picture") {
-    return [bar([`${found.pixels.join(" × ")} pixels`]), picture(found, fields.path, "picture")];
-  }
-  if (found.page_count && !wanted && fields.as !== "text") return pdfPages(fields, found, signal);
-  return found.text ? textPages(fields, found, wanted, signal) : emptyState("file", "This file has no text in it");
+  const { path } = fields;
+  const found = await get("preview", fields, signal);
+  if (found.kind === "folder") return redirect(href("files", { path }));
+  if (found.kind === "archive") return (await members(path, signal)) || emptyState("folder", "This archive is empty");
+  const [notes, showNotes] = notesBox(found.warning);
+  let body;
+  if (found.kind === "binary") body = emptyState("file", "No preview", "It is a binary file. Download it instead.");
+  else if (found.kind === "picture") body = await pictureOf(found, fields, signal);
+  else if ((found.lines ?? found.tree).length) body = textOf(found, fields, showNotes, signal);
+  else body = emptyState("file", "This file has no text in it");
+  showNotes(found.notes ?? []);
+  return [controls(found, fields), notes, body, found.has_members && (await members(path, signal))];
 }
 
 export function previewView({ session, fields, signal }) {
   const { path = "" } = fields;
-  const panel = el("div", { class: "panel" });
-  const focusedId = document.activeElement.id; // Previous and Next come back only once the file has loaded.
-  load(panel, () => content(fields, signal)).then(() => document.getElementById(focusedId)?.focus());
+  const panel = el("div", { class: "panel preview" });
+  load(panel, () => content(fields, signal));
   const downloadButton = actionButton({}, () => download(path), icon("download"), "Download");
-  return [heading(path, [readersLink(session, path), historyLink(path), downloadButton]), panel];
+  if (fields.version) {
+    const restore = session.may_write && restoreButton(path, fields.version, () => go(href("file", { path })));
+    const said = el("p", { class: "muted" }, "A kept version. ", el("a", { href: href("file", { path }) }, "See the file as it is now"));
+    return [heading(path, [versionsLink(path), restore]), said, panel];
+  }
+  return [
+    heading(path, [readersLink(session, path), versionsLink(path), historyLink(path), downloadButton]),
+    searchForm({ path, within: "file" }, signal),
+    panel,
+  ];
 }

@@ -1,78 +1,75 @@
-// The search form, and the view of what it finds in names and in contents.
+// What a search finds: names, exact text, and passages on the topic.
 
 import { get } from "./api.js";
-import { el, fill } from "./dom.js";
-import { entryList } from "./entries.js";
-import { icon } from "./icons.js";
-import { pager } from "./loading.js";
-import { go, href } from "./route.js";
+import { el, fill, note } from "./dom.js";
+import { entryRow } from "./entries.js";
+import { counted } from "./format.js";
+import { load, pager } from "./loading.js";
+import { mark } from "./marking.js";
+import { href } from "./route.js";
+import { searchForm } from "./search-form.js";
 import { heading } from "./trail.js";
 
-const SWITCHES = { match_case: "Match case", regex: "Regular expression", include_ignored: "Include ignored files" };
-
-export function searchForm(fields, signal) {
-  const label = "Search names and contents";
-  const input = el("input", { type: "search", id: "q", name: "q", placeholder: label, "aria-label": label });
-  input.value = fields.q ?? "";
-
-  const choice = ([name, text]) => {
-    const box = el("input", { type: "checkbox", id: name, name, value: "true", checked: Boolean(fields[name]) });
-    box.addEventListener("change", () => form.requestSubmit());
-    return el("label", { class: "choice" }, box, text);
+function names(fields, signal) {
+  const list = el("ul", { class: "entries" });
+  const addPage = async (cursor) => {
+    const page = await get("names", { ...fields, cursor }, signal);
+    list.append(...page.entries.map((entry) => entryRow(entry, entry.path)));
+    return { next: page.cursor, ending: !list.firstChild && note("No name matches.") };
   };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const { path } = fields;
-    go(input.value ? href("search", { path, ...Object.fromEntries(new FormData(form)) }) : href("files", { path }));
-  };
-  const form = el(
-    "form",
-    { class: "search", role: "search", onsubmit },
-    el("div", { class: "field" }, input, el("button", {}, icon("search"), "Search")),
-    fields.q && Object.entries(SWITCHES).map(choice),
-  );
-
-  const focusOnSlash = (event) => {
-    if (event.key !== "/" || event.target === input) return;
-    event.preventDefault();
-    input.focus();
-  };
-  addEventListener("keydown", focusOnSlash, { signal });
-  return form;
+  return [list, pager(addPage, "More names", "names")];
 }
 
-/** A regular expression is not highlighted: the browser's engine is not the server's, and could hang on it. */
-function highlighted(text, { q, regex, match_case }) {
-  if (regex) return text;
-  const literal = new RegExp(`(${q.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, match_case ? "" : "i");
-  return text.split(literal).map((part, index) => (index % 2 ? el("mark", {}, part) : part));
+const fileHeading = (path, detail) =>
+  el("h3", {}, el("a", { href: href("file", { path }) }, path), detail && el("small", {}, detail));
+
+function hitLink(path, { line, place, text, phrase }) {
+  const words = el("span", {}, text);
+  mark([words], phrase);
+  const target = href("file", { path, line, mark: phrase });
+  return el("a", { class: "line", "data-number": line, href: target }, words, place && el("small", {}, place));
 }
 
-function contentMatches(fields, signal) {
-  const { path, q: pattern, regex, include_ignored } = fields;
+function fileHits(first, fields, signal) {
+  const { path } = first;
+  const hits = el("div");
+  const addPage = async (cursor) => {
+    const page = cursor ? await get("hits", { ...fields, path, cursor }, signal) : first;
+    hits.append(...page.hits.map((hit) => hitLink(path, hit)));
+    return { next: page.cursor };
+  };
+  const title = fileHeading(path, first.count && counted(first.count, "line"));
+  return el("li", {}, title, hits, pager(addPage, "More in this file", `hits in ${path}`));
+}
+
+function exactText(fields, signal) {
   const list = el("ul", { class: "matches" });
   const notes = el("div");
-  let group;
-  const foot = pager(async (cursor) => {
-    const query = { path, pattern, regex, include_ignored, ignore_case: !fields.match_case, cursor };
-    const page = await get("search", query, signal);
-    for (const match of page.matches) {
-      if (group?.dataset.path !== match.path) {
-        group = list.appendChild(el("li", { "data-path": match.path }, el("h3", {}, match.path)));
-      }
-      const target = href("file", { path: match.path, line: match.line });
-      const text = el("span", {}, highlighted(match.text, fields));
-      group.append(el("a", { class: "line", "data-number": match.line, href: target }, text));
-    }
-    fill(notes, page.notes.map((note) => el("p", { class: "note" }, `The search ${note}.`)));
-    return { next: page.cursor, ending: !group && el("p", { class: "note" }, "No file contains that.") };
-  }, "Search further");
-  return [list, foot, notes];
+  const said = new Set();
+  const addPage = async (cursor) => {
+    const page = await get("search", { ...fields, cursor }, signal);
+    list.append(...page.files.map((file) => fileHits(file, fields, signal)));
+    page.notes.forEach((words) => said.add(words));
+    fill(notes, said.size > 0 && note([...said].join(" ")));
+    return { next: page.cursor, ending: !list.firstChild && note("No file contains that.") };
+  };
+  return [list, pager(addPage, "More files", "files"), notes];
 }
 
-/** What has a * in it is taken for a glob. Anything else may be any part of a name. */
-function nameGlob(text) {
-  return text.includes("*") ? text : `${text.includes("/") ? "**/" : ""}*${text.replace(/[\\?[\]{},]/g, "\\$&")}*`;
+function topics(fields, signal) {
+  const passage = ({ path, line, place, text }) => {
+    const link = el("a", { class: "passage", href: href("file", { path, line }) }, text);
+    return el("li", {}, fileHeading(path, place), link);
+  };
+  const found = el("div");
+  load(found, async () => {
+    const { passages, notes } = await get("topics", fields, signal);
+    return [
+      passages.length ? el("ul", { class: "matches" }, passages.map(passage)) : note("No passage is about that."),
+      notes.length > 0 && note(notes.join(" ")),
+    ];
+  });
+  return found;
 }
 
 function section(title, content) {
@@ -80,13 +77,13 @@ function section(title, content) {
 }
 
 export function searchView({ fields, signal }) {
-  const { path = "", q, regex, include_ignored } = fields;
-  const noNames = el("p", { class: "note" }, "No name matches.");
-  const names = () => entryList({ path, include_ignored, glob: nameGlob(q) }, noNames, signal);
+  const { path = "", q, regex, within } = fields;
+  const isWide = q?.trim() && !regex && !within;
   return [
-    heading(path, [], { searching: true }),
+    heading(path, [], { opening: "Search in " }),
     searchForm(fields, signal),
-    q && !regex && section("Names", names()),
-    q && section("Contents", contentMatches(fields, signal)),
+    isWide && section("Names", names(fields, signal)),
+    q && section("Exact text", exactText(fields, signal)),
+    isWide && section("On this topic", topics(fields, signal)),
   ];
 }

@@ -35,9 +35,8 @@ export function signInForm(firstProblem, onSignedIn) {
     el(
       "p",
       { class: "muted" },
-      "Ask whoever runs this server for a token. If that is you, ",
-      el("code", {}, "readroom token owner"),
-      " prints yours.",
+      "Ask whoever runs this server for a token. If that is you, look where you started it: ",
+      "the server printed your token there, or the command that shows it.",
     ),
   );
 }

@@ -7,10 +7,12 @@ import { PEOPLE_VIEWS } from "./people.js";
 import { previewView } from "./preview.js";
 import { READS_VIEWS } from "./reads.js";
 import { searchView } from "./search.js";
+import { versionsView } from "./versions.js";
 
 export const VIEWS = [
   { name: "files", title: "Files", icon: "folder", draw: folderView },
   { name: "file", title: "File", under: "files", draw: previewView },
+  { name: "versions", title: "Versions", under: "files", draw: versionsView },
   { name: "search", title: "Search", under: "files", draw: searchView },
   { name: "activity", title: "Activity", icon: "clock", draw: activityView },
   ...PEOPLE_VIEWS,

@@ -1,0 +1,54 @@
+"""Refusals in words for a person. The lower layers word theirs for a model, with the names of tools and arguments."""
+
+from readroom.errors import (
+    Busy,
+    Conflict,
+    Denied,
+    NoSpace,
+    NotFound,
+    Refusal,
+    Stale,
+    TooLarge,
+    Unavailable,
+    Unreadable,
+    VersionRequired,
+)
+from readroom.names import shown
+from readroom.units import clipped
+from readroom.workspace.search import skips
+
+_BY_KIND: dict[type[Refusal], str] = {
+    Denied: "You do not have access to {}. The server's owner decides who does.",
+    NotFound: "The server cannot find {}. It may have been moved or deleted.",
+    Conflict: "Something else is in the way of {}. Nothing was changed.",
+    Stale: "Someone has changed {} in the meantime. Nothing was changed.",
+    VersionRequired: "Someone has made {} in the meantime. Nothing was changed.",
+    TooLarge: "This server's limits are too low for {}.",
+    NoSpace: "The server's disk is full. Nothing was changed.",
+    Busy: "The server is busy. Try again in a moment.",
+    Unavailable: "The server could not finish this. Try again in a moment.",
+}
+
+
+class Explained(Refusal):
+    """One that is already worded for a person."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def quoted(path: str) -> str:
+    return f"“{clipped(shown(path), 300)}”"
+
+
+def explained(refusal: Refusal, path: str | None, if_invalid: str, *, is_change: bool) -> Refusal:
+    if isinstance(refusal, Explained):
+        return refusal
+    subject = quoted(path) if path else "that"
+    if isinstance(refusal, Unreadable):
+        return Explained(f"The server cannot read {subject} ({skips.reason_for(refusal)}).", refusal.status)
+    if is_change and isinstance(refusal, Denied):
+        return Explained(f"You may not change {subject}. The server's owner decides who may.", refusal.status)
+    sentence = next((words for kind, words in _BY_KIND.items() if isinstance(refusal, kind)), None)
+    return Explained(sentence.format(subject) if sentence else if_invalid, refusal.status)
