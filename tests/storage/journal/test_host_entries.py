@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 
 import pytest
 
@@ -11,7 +12,7 @@ from readroom.storage.journal.journal import Journal
 from readroom.storage.state.database import Database
 from readroom.storage.state.folder import StateFolder
 from readroom.storage.tree.root import Root
-from tests.support.server import Server, snapshot, write_tree
+from tests.support.server import Server, snapshot, wait_for, write_tree
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +98,27 @@ def test_the_hosts_change_cannot_be_undone_but_a_kept_version_can_be_restored(si
     assert "on the host" in owner.refusal("write_file", path=name, content="", version=version)
     owner.call("restore_file", path=name, version=version)
     assert (site.root / name).read_text() == "good\n"
+
+
+@pytest.mark.slow
+def test_the_maintainer_reports_the_host_and_not_the_workers(serve, root):
+    write_tree(root, {"a.txt": "a\n", "d/b.txt": "b\n", "old.txt": "old\n"})
+    owner = serve("--writable", "--workers", "2").owner
+
+    def from_host():
+        return entries(owner, who="host")
+
+    def is_watched():
+        write_tree(root, {f"probe-{time.monotonic_ns()}": ""})
+        time.sleep(1.5)
+        return from_host()
+
+    wait_for(is_watched, 60)
+    since = owner.call("write_file", path="new/n.txt", content="n").change
+    owner.call("write_file", path="a.txt", content="more\n", append=True)
+    owner.call("move_file", source="d", destination="e")
+    owner.call("delete_file", path="old.txt")
+    write_tree(root, {"host.txt": "h"})
+    wait_for(lambda: entries(owner, path="host.txt"), 60)
+    lines = owner.call("get_history", who="host", since=since, diff=True).text.splitlines()
+    assert [line for line in lines if "probe" not in line and line[0] not in "-("] == ["created host.txt"]
