@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
-from readroom.access.reads import NOBODY
+from readroom.access.reads import NOBODY, made_since
 from readroom.storage.state.database import Database
 from readroom.storage.state.schema import reads
 
@@ -39,7 +39,7 @@ class Reads(NamedTuple):
 
 
 def _conditions(question: Question) -> list[ColumnElement[bool]]:
-    conditions = [reads.c.who != NOBODY, reads.c.last >= question.since]
+    conditions = [reads.c.who != NOBODY, made_since(question.since)]
     if question.who:
         conditions.append(reads.c.who == (question.who if question.who.isprintable() else NOBODY))
     if path := os.fsencode(question.path):
@@ -63,6 +63,6 @@ def _reads(row: tuple[Any, ...], keys: tuple[str, ...]) -> Reads:
 
 
 def lost_since(database: Database, since: float) -> int:
-    query = select(func.sum(reads.c.times)).where(reads.c.who == NOBODY, reads.c.last >= since)
+    query = select(func.sum(reads.c.times)).where(reads.c.who == NOBODY, made_since(since))
     with database.transaction() as connection:
         return int(connection.scalar(query) or 0)

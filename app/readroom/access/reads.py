@@ -28,6 +28,14 @@ def lost_in(period: int) -> Key:
     return period, NOBODY, "", "", ""
 
 
+def _id_prefix(period: int) -> str:
+    return f"{period:08d}"
+
+
+def made_since(time: float) -> ColumnElement[bool]:
+    return (reads.c.id >= _id_prefix(max(int(time // FOLDED_SECONDS), 0))) & (reads.c.last >= time)
+
+
 def _insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
@@ -38,10 +46,19 @@ def _later(first: ColumnElement[float], second: ColumnElement[float]) -> ColumnE
 
 def _row(key: Key, tally: Tally) -> dict[str, object]:
     period, who, client, tool, path = key
-    # A digest, since PostgreSQL cannot index a long path. The period keeps new rows together in the index.
-    row_id = f"{period:07d}{hashlib.sha256(ascii(key).encode()).hexdigest()[:24]}"
-    names = {"id": row_id, "who": who, "client": client, "tool": tool, "path": os.fsencode(path)}
-    return {**names, "first": tally.first, "last": tally.last, "times": tally.count}
+    # A digest, since PostgreSQL cannot index a long path.
+    stored_path = os.fsencode(path)
+    digest = hashlib.sha256(f"{who}\0{client}\0{tool}\0".encode() + stored_path).hexdigest()
+    return {
+        "id": _id_prefix(period) + digest[:24],
+        "who": who,
+        "client": client,
+        "tool": tool,
+        "path": stored_path,
+        "first": tally.first,
+        "last": tally.last,
+        "times": tally.count,
+    }
 
 
 def store(connection: Connection, batch: dict[Key, Tally]) -> None:
@@ -65,7 +82,8 @@ def store_uses(connection: Connection, uses: dict[str, float]) -> None:
 
 def prune(database: Database, before: float) -> None:
     """In short transactions, so that changes are not kept waiting."""
-    old = select(reads.c.id).where(reads.c.last < before).limit(_PRUNED_AT_ONCE)
+    next_hour = _id_prefix(max(int(before // FOLDED_SECONDS) + 1, 0))
+    old = select(reads.c.id).where(reads.c.id < next_hour, reads.c.last < before).limit(_PRUNED_AT_ONCE)
     pruned = _PRUNED_AT_ONCE
     while pruned == _PRUNED_AT_ONCE:
         with database.transaction() as connection:

@@ -61,8 +61,11 @@ class Usage:
         with self._flushing:
             with self._lock:
                 noted, self._noted = self._noted, {}
-            for key, tally in noted.items():
-                _fold(self._unstored, key, tally.first, tally.last, tally.count)
+            if self._unstored:
+                for key, tally in noted.items():
+                    _fold(self._unstored, key, tally.first, tally.last, tally.count)
+            else:
+                self._unstored = noted
             uses = {
                 caller_id: used
                 for caller_id, used in self._uses.copy().items()

@@ -37,14 +37,15 @@ last_uses = Table(
 reads = Table(
     "reads",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Text, primary_key=True),  # It starts with the hour, so it serves as the index by time.
     Column("who", Text, nullable=False),
     Column("client", Text, nullable=False),
     Column("tool", Text, nullable=False),
     Column("path", LargeBinary, nullable=False),
     Column("first", Double, nullable=False),
-    Column("last", Double, nullable=False, index=True),
+    Column("last", Double, nullable=False),
     Column("times", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 ended_tokens = Table(

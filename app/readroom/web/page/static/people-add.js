@@ -86,8 +86,8 @@ export function addPersonView({ session, signal }) {
       const issued = await post("people/add", { name: name.value.trim(), expires: expires.value, ...rights() });
       const done = el("div", { class: "actions" }, el("a", { class: "button", href: href("people") }, "Done"));
       fill(heading, `Token for ${name.value.trim()}`);
-      fill(body, newToken(issued, "Copy it now, and send it privately. It cannot be shown again."), done);
-      body.className = "issued";
+      const advice = "Copy it now, and send it privately. It cannot be shown again.";
+      body.replaceWith(el("div", { class: "issued" }, newToken(issued, advice), done));
       heading.focus();
     } catch (error) {
       fill(problem, error.message);
@@ -95,19 +95,18 @@ export function addPersonView({ session, signal }) {
     }
   }
 
-  const form = el(
-    "form",
-    { class: "panel", onsubmit: submit, oninput: changed },
+  const questions = el(
+    "div",
+    { class: "panel questions" },
     field("Name", name, "It is shown beside their changes and reads."),
     field("Can see", paths, "One path or glob on each line, like docs/** or *.md"),
     field("Except", denied, "Like hr/** or *.xlsx"),
     el("label", { class: "choice" }, write, "Can change files"),
     writing,
     field("Expires", expires),
-    problem,
-    el("div", { class: "actions" }, button, el("a", { class: "button", href: href("people") }, "Cancel")),
   );
-  const body = el("div", { class: "adding" }, form, reach);
+  const actions = el("div", { class: "actions" }, button, el("a", { class: "button", href: href("people") }, "Cancel"));
+  const body = el("form", { class: "adding", onsubmit: submit, oninput: changed }, questions, reach, problem, actions);
   writing.hidden = true;
   signal.addEventListener("abort", () => asking.abort());
   preview();
