@@ -193,3 +193,33 @@ def test_answers_stay_equal_through_lost_events_damage_and_kills(root, pair):
     Host(root, 3).same_size_and_time()
     indexed.start()
     change_at_random(root, pair, seed=4, steps=12)
+
+
+@pytest.mark.slow
+def test_replicas_answer_rightly_with_the_keeper_or_without_it(root, pair, serve):
+    indexed, plain = pair
+    replica, stricter = serve("--workers", "2"), serve("--deny", "0.md")
+    assert remaining(replica) == 0
+    change_at_random(root, (replica, plain), seed=5, steps=3)
+    assert "a/0.md" not in stricter.owner.call("search_text", pattern="walrus").text
+
+    next(indexed.state.rglob("socket")).unlink()  # As for a replica on another machine.
+    replica = serve()
+    wait_for(lambda: remaining(replica) is not None, 60)
+    change_at_random(root, (replica, plain), seed=6, steps=9)
+
+
+@pytest.mark.slow
+def test_a_restart_records_what_changed_meanwhile_and_drops_an_index_of_another_policy(root, serve):
+    write_tree(root, {f"{n}.txt": "text" for n in range(320)} | {".gitignore": "*.log"})
+    server = serve("--writable")
+    wait_until_indexed(server)
+    [first] = server.state.rglob("trigrams")
+    server.stop()
+    write_tree(root, {"new.txt": "new", "noise.log": "noise"})
+    server.start()
+    wait_for(lambda: "new.txt" in server.owner.call("get_history").text, 60)
+    assert not re.search(r"noise|\d\.txt", server.owner.call("get_history").text)
+    server.stop()
+    wait_until_indexed(serve("--deny", "1.txt"))
+    assert not first.exists()

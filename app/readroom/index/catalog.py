@@ -130,6 +130,8 @@ class Catalog:
         folder, changed = level.folder, self._dirty.pop(node, None)
         if (basis := _basis(level)) != node.basis:
             node.basis, changed = basis, None
+        if changed is not None:
+            changed |= node.unsure.keys()
         for watch in node.watches:
             self._folder_watches.release(node, watch)
         node.watches, node.witnesses, node.skipped, node.unsure = [], {}, [], {}
