@@ -86,7 +86,10 @@ def test_markup_stays_text(page, server, visit):
 @pytest.mark.parametrize(
     ("place", "words"),
     [
-        ("file?path=.env", "You do not have access to “.env”. The server's owner decides who does."),
+        (
+            "file?path=.env",
+            "Your token's rights or the server's rules, such as those on secrets, keep you from “.env”.",
+        ),
         ("files?path=gone", "The server cannot find “gone”. It may have been moved or deleted."),
         ("file?path=a.txt&line=70", "This file has no such line, page or encoding."),
         ("file?path=broken.docx", "The server cannot read “broken.docx” (damaged file)."),

@@ -8,7 +8,7 @@ NO_DOWNLOAD = (
     "This file holds a secret, such as a password or a key, so it cannot be downloaded. "
     "Its preview hides the secret. The server's owner can allow the file with --expose."
 )
-NO_PAGES = "This PDF holds a secret, so it is shown as text with the secret hidden, and cannot be downloaded."
+NO_PAGES = "This PDF holds a secret, so its pages are shown as text alone, and it cannot be downloaded."
 NOT_RENDERED = "This file is too long to be laid out, so it is shown as it is written."
 
 

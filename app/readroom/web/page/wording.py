@@ -18,7 +18,7 @@ from readroom.units import clipped
 from readroom.workspace.search import skips
 
 _BY_KIND: dict[type[Refusal], str] = {
-    Denied: "You do not have access to {}. The server's owner decides who does.",
+    Denied: "Your token's rights or the server's rules, such as those on secrets, keep you from {}.",
     NotFound: "The server cannot find {}. It may have been moved or deleted.",
     Conflict: "Something else is in the way of {}. Nothing was changed.",
     Stale: "Someone has changed {} in the meantime. Nothing was changed.",

@@ -18,7 +18,7 @@ _MARKS = re.compile(
     r"\{\+\+(?P<ins>.{1,5000}?)\+\+\}|\{--(?P<del>.{1,5000}?)--\}|\{==(?P<commented>.{1,5000}?)==\}"
     r"|\{>>(?P<remark>.{1,5000}?)<<\}|~~(?P<s>.{1,5000}?)~~"
     rf"|\[(?P<label>{_BRACKETED})\]\((?P<address>(?:https?://|mailto:)(?:[^\s()]|\([^\s()]*+\))++)\)"
-    rf"|\[(?P<aside>(?:hidden|placeholder|picture|[Hh]eader|[Ff]ooter)(?:: {_BRACKETED})?)\]"
+    rf"|\[(?P<aside>(?:hidden|placeholder|picture|page [0-9]+|[Hh]eader|[Ff]ooter)(?:: {_BRACKETED})?)\]"
 )
 _DEEPEST_MARK = 6
 

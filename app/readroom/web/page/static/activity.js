@@ -36,9 +36,12 @@ function selectionBar(list, query, signal) {
   const chosen = () => boxes().filter((box) => box.checked).map((box) => box.value);
   const button = (label, onclick) => el("button", { type: "button", onclick }, label);
   const all = el("input", { type: "checkbox" });
-  const undoChosen = button("", () => reviewUndo(`Undo ${counted(chosen().length, "change")}`, { id: chosen() }, signal));
-  const title = `Undo all by ${query.who}${query.since ? ` since ${fullTime(query.since)}` : ""}`;
-  const undoTheirs = query.who && !query.until && button(`Undo all by ${query.who}…`, () => reviewUndo(title, query, signal));
+  const reviewChosen = () => reviewUndo(`Undo ${counted(chosen().length, "change")}`, { id: chosen() }, signal);
+  const undoChosen = button("", reviewChosen);
+  const bounds = [query.path && `in ${query.path}`, query.since && `since ${fullTime(query.since)}`];
+  const title = [`Undo all by ${query.who}`, ...bounds].filter(Boolean).join(" ");
+  const reviewTheirs = () => reviewUndo(title, query, signal);
+  const undoTheirs = query.who && !query.until && button(`Undo all by ${query.who}…`, reviewTheirs);
   const update = () => {
     const count = chosen().length;
     fill(undoChosen, `Undo ${count} selected…`).hidden = count === 0;
@@ -85,7 +88,9 @@ function changeList(list, people, query, signal) {
       element.remove();
       rows.delete(id);
     }
-    elements.forEach((element, index) => list.children[index] === element || list.insertBefore(element, list.children[index]));
+    for (const [index, element] of elements.entries()) {
+      if (list.children[index] !== element) list.insertBefore(element, list.children[index]);
+    }
     changed();
   }
 

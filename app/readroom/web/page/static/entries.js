@@ -40,8 +40,9 @@ function turner(path, part, listing, idPrefix) {
 
 /** A part of what `listing` holds. The buttons for the other parts come first too, so the keyboard reaches them. */
 export function entryList(path, part, listing) {
-  const counts = [listing.folders && counted(listing.folders, "folder"), listing.files && counted(listing.files, "file")];
-  const isLong = part > 1 || listing.folders + listing.files > listing.part_size;
+  const { folders, files } = listing;
+  const counts = [folders && counted(folders, "folder"), files && counted(files, "file")];
+  const isLong = part > 1 || folders + files > listing.part_size;
   const count = el("span", { class: "muted" }, counts.filter(Boolean).join(", "));
   return [
     el("div", { class: "bar" }, count, isLong && turner(path, part, listing, "part")),

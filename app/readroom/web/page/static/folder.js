@@ -20,6 +20,8 @@ function uploadButton(onChosen, { folder }) {
   return [picker, el("button", attributes, folder ? "Add a folder" : [icon("upload"), "Upload"])];
 }
 
+const limitedTo = (words, globs) => globs.length > 0 && el("p", { class: "muted" }, `${words} ${globs.join(", ")}`);
+
 export function folderView({ session, fields, signal }) {
   const { path = "" } = fields;
   const part = Number.parseInt(fields.part) || 1;
@@ -52,7 +54,7 @@ export function folderView({ session, fields, signal }) {
     heading(path, [path && historyLink(path), buttons && uploading]),
     searchForm({ path }, signal),
     panel,
-    session.write_paths.length > 0 && el("p", { class: "muted" }, `You may write only in ${session.write_paths.join(", ")}`),
-    session.paths.length > 0 && el("p", { class: "muted" }, `Your token is limited to ${session.paths.join(", ")}`),
+    limitedTo("Your token is limited to", session.paths),
+    limitedTo("You may write only in", session.write_paths),
   ];
 }

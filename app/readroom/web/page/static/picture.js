@@ -26,7 +26,8 @@ export async function pictureOf(found, fields, signal) {
   const bytes = isFull
     ? await storedBytes(fields, signal)
     : Uint8Array.from(atob(found.data), (character) => character.charCodeAt(0));
-  const shown = await image(new Blob([bytes], { type: found.mime_type }), found.place ? `Page ${found.place.number}` : fields.path);
+  const alt = found.place ? `Page ${found.place.number}` : fields.path;
+  const shown = await image(new Blob([bytes], { type: found.mime_type }), alt);
   const kind = found.place ? "page" : isFull && "full";
   return el("div", { class: `picture ${kind || ""}`, tabindex: isFull && 0 }, shown);
 }

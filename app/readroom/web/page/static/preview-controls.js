@@ -24,12 +24,13 @@ function switcher(label, choices) {
 }
 
 function turning({ kind, number, count }, at) {
+  const turnTo = (page) => go(at({ page }));
   const turn = (label, page) => {
     const attributes = { type: "button", id: `page-${label}`, disabled: page < 1 || page > count };
-    return el("button", { ...attributes, onclick: () => go(at({ page })) }, label);
+    return el("button", { ...attributes, onclick: () => turnTo(page) }, label);
   };
   const label = kind[0].toUpperCase() + kind.slice(1);
-  const chosen = numberForm("page-number", `${label} number`, { max: count, value: number }, (page) => go(at({ page })));
+  const chosen = numberForm("page-number", `${label} number`, { max: count, value: number }, turnTo);
   const position = [el("span", { class: "muted" }, label), chosen, el("span", { class: "muted" }, `of ${count}`)];
   return el("span", { class: "actions" }, turn("Previous", number - 1), position, turn("Next", number + 1));
 }
@@ -81,7 +82,7 @@ export function controls(found, fields) {
   const sheet = (name, index) => [name, at({ page: index + 1 }), index + 1 === place.number];
   const summary = el("span", { class: "muted" }, facts.filter(Boolean).join(" · "));
   return [
-    el("div", { class: "bar" }, summary, el("div", { class: "actions" }, actions)),
+    el("div", { class: "bar controls" }, summary, el("div", { class: "actions" }, actions)),
     place?.kind === "sheet" && el("div", { class: "bar" }, switcher("Sheets", place.names.map(sheet))),
   ];
 }

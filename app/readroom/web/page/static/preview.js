@@ -38,7 +38,8 @@ function notesBox(warning) {
 
 async function members(path, signal) {
   const listing = await listingOf(path, 1, signal);
-  return !isEmpty(listing) && el("section", { class: "members", "aria-label": "Files inside" }, entryList(path, 1, listing));
+  if (isEmpty(listing)) return null;
+  return el("section", { class: "members", "aria-label": "Files inside" }, entryList(path, 1, listing));
 }
 
 async function content(fields, signal) {
@@ -63,7 +64,8 @@ export function previewView({ session, fields, signal }) {
   const downloadButton = actionButton({}, () => download(path), icon("download"), "Download");
   if (fields.version) {
     const restore = session.may_write && restoreButton(path, fields.version, () => go(href("file", { path })));
-    const said = el("p", { class: "muted" }, "A kept version. ", el("a", { href: href("file", { path }) }, "See the file as it is now"));
+    const present = el("a", { href: href("file", { path }) }, "See the file as it is now");
+    const said = el("p", { class: "muted" }, "A kept version. ", present);
     return [heading(path, [versionsLink(path), restore]), said, panel];
   }
   return [

@@ -3,9 +3,11 @@
 import { el } from "./dom.js";
 import { href } from "./route.js";
 
-const TAGS = new Set(
-  "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr ins li ol p pre s span strong table tbody td th thead tr ul".split(" "),
-);
+const TAGS = new Set([
+  ...["a", "br", "code", "del", "em", "ins", "s", "span", "strong"],
+  ...["blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p", "pre", "ul"],
+  ...["table", "tbody", "td", "th", "thead", "tr"],
+]);
 
 /** A link in a file leads out to the web or a mail program, or to another file here. Any other leads nowhere. */
 function linkAttributes(address, path) {

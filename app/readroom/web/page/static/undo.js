@@ -11,7 +11,8 @@ import { href } from "./route.js";
 function obstacle({ path, later }) {
   const file = el("a", { href: href("activity", { path }) }, path);
   if (!later) return el("li", {}, file, " has changed on the host since, or you may not change it.");
-  return el("li", {}, file, ` was changed later ${later.on_host ? "on the host" : `by ${later.who}`}, `, timeElement(later.time), ".");
+  const by = later.on_host ? "on the host" : `by ${later.who}`;
+  return el("li", {}, file, ` was changed later ${by}, `, timeElement(later.time), ".");
 }
 
 function obstacles({ left, left_count, is_refused }) {
@@ -60,9 +61,10 @@ function previewOf(outcome) {
 export function reviewUndo(title, request, signal) {
   const [body, problem, confirming] = [el("div"), el("div"), el("span")];
   const close = () => dialog.close();
-  const actions = el("div", { class: "actions" }, confirming, el("button", { type: "button", onclick: close }, "Close"));
-  const bar = el("div", { class: "bar" }, el("h2", {}, title), actions);
-  const dialog = el("dialog", { class: "review", "aria-label": title, onclose: () => dialog.remove() }, bar, problem, body);
+  const closing = el("button", { type: "button", onclick: close }, "Close");
+  const bar = el("div", { class: "bar" }, el("h2", {}, title), el("div", { class: "actions" }, confirming, closing));
+  const onclose = () => dialog.remove();
+  const dialog = el("dialog", { class: "review", "aria-label": title, onclose }, bar, problem, body);
   const showProblem = (words) => fill(problem, el("div", { class: "problem", role: "alert" }, words));
   document.querySelector("main").append(dialog);
   dialog.showModal();
