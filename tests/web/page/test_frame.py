@@ -2,12 +2,13 @@
 
 import re
 import shlex
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.secrets import SETTINGS
-from tests.support.server import OWNER_TOKEN, free_port, wait_for, write_tree
+from tests.support.server import OWNER_TOKEN, environment, free_port, wait_for, write_tree
 
 
 def test_signing_in_and_out(page, server):
@@ -199,3 +200,20 @@ def test_behind_a_proxy_connect_gives_the_address_that_the_page_was_opened_at(pa
     expect(page.locator(".address code")).to_have_text(f"{opened_at}/mcp")
     expect(page.locator("pre")).to_contain_text(f"{opened_at}/mcp")
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_the_command_that_the_form_points_to_works_when_pasted(page, serve, visit):
+    started = serve(token=None)
+    page.goto(started.url)
+    expect(page.get_by_text("the server printed your token there, or the command that shows it")).to_be_visible()
+    (command,) = [event["owner_token"].partition("run: ")[2] for event in started.events if "owner_token" in event]
+    printed = subprocess.run(shlex.split(command), capture_output=True, text=True, check=True, env=environment())
+    visit(token=printed.stdout.strip(), url=started.url)
+
+
+def test_a_bad_request_to_authorize_is_refused_in_words(page, serve):
+    port = free_port()
+    url = serve("--oauth", "--public-url", f"http://127.0.0.1:{port}", port=port).url
+    for query in ("", "client_id=unknown&response_type=code&code_challenge=x"):
+        page.goto(f"{url}/authorize?{query}")
+        expect(page.get_by_role("alert")).to_contain_text("does not know the client that sent you here")

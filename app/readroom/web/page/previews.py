@@ -36,12 +36,16 @@ def _may_give_bytes(workspace: Workspace, path: str) -> bool:
     return False
 
 
+def _wants_text(fields: QueryParams) -> bool:
+    return fields.get("as") == "text" or "line" in fields
+
+
 def _pdf(workspace: Workspace, path: str, fields: QueryParams) -> dict[str, object]:
     text = text_preview(workspace, path, fields)  # First, since OCR may find a secret.
     if not _may_give_bytes(workspace, path):
         return text | {"warning": notes.NO_PAGES}
     text["forms"] = ["Pages", "Text"]
-    if fields.get("as") == "text" or "line" in fields:
+    if _wants_text(fields):
         return text
     drawn = _picture(raw.render_page(workspace, path, number(fields, "page") or 1))
     return drawn | {"place": text["place"], "forms": text["forms"], "format": PDF.name}
@@ -49,7 +53,7 @@ def _pdf(workspace: Workspace, path: str, fields: QueryParams) -> dict[str, obje
 
 def _picture_file(workspace: Workspace, path: str, fields: QueryParams) -> dict[str, object]:
     forms = {"forms": ["Picture", "Text"]}
-    if fields.get("as") == "text" or "line" in fields:
+    if _wants_text(fields):
         return text_preview(workspace, path, fields) | forms
     picture = reader.read(workspace, path, Selection(version=fields.get("version"))).picture
     return _picture(picture) | forms if picture else text_preview(workspace, path, fields)

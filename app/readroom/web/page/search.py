@@ -127,7 +127,7 @@ def _topics(exchange: Exchange, fields: QueryParams) -> object:
             raise
         ranking = Ranking()  # What was typed has no words in it.
     notes = _skipped_notes(ranking.skipped)
-    if ranking.indexing or ranking.stopped_at or ranking.is_unchecked:
+    if ranking.reach or ranking.is_unchecked:
         notes.append("Not every file could be ranked yet. Search again in a while, or in a smaller folder.")
     passages = [
         {"path": shown(found.path), "line": found.first_line, "place": found.place, "text": found.excerpt}

@@ -43,12 +43,15 @@ def quoted(path: str) -> str:
 
 
 def explained(refusal: Refusal, path: str | None, if_invalid: str, *, is_change: bool) -> Refusal:
+    """Of the same kind, which is what the log records."""
     if isinstance(refusal, Explained):
         return refusal
     subject = quoted(path) if path else "that"
     if isinstance(refusal, Unreadable):
-        return Explained(f"The server cannot read {subject} ({skips.reason_for(refusal)}).", refusal.status)
+        return Unreadable(f"The server cannot read {subject} ({skips.reason_for(refusal)}).")
     if is_change and isinstance(refusal, Denied):
-        return Explained(f"You may not change {subject}. The server's owner decides who may.", refusal.status)
-    sentence = next((words for kind, words in _BY_KIND.items() if isinstance(refusal, kind)), None)
-    return Explained(sentence.format(subject) if sentence else if_invalid, refusal.status)
+        return Denied(f"You may not change {subject}. The server's owner decides who may.")
+    for kind, words in _BY_KIND.items():
+        if isinstance(refusal, kind):
+            return kind(words.format(subject))
+    return Refusal(if_invalid)
