@@ -11,8 +11,8 @@ from readroom.processes.queues import Queue
 from readroom.telemetry.logs import log
 from readroom.units import parse_duration
 from readroom.web.page import reads
-from readroom.web.page.routes import JsonRoute, switch
-from readroom.web.requests import Exchange, base_url
+from readroom.web.page.routes import JsonRoute, page_url, switch
+from readroom.web.requests import Exchange
 from readroom.workspace.people.reach import reach_of
 from readroom.workspace.people.served_folders import ServedFolders
 from readroom.workspace.people.typed_globs import TypedRights
@@ -61,7 +61,7 @@ def _preview(exchange: Exchange, fields: QueryParams) -> object:
 
 
 def _issued(exchange: Exchange, token: str) -> object:
-    url = base_url(exchange.service.settings, exchange.request.scope)
+    url = page_url(exchange)
     return {"token": token, "clients": [{"id": name, **one._asdict()} for name, one in snippets(url, token).items()]}
 
 
