@@ -91,3 +91,17 @@ def test_a_version_of_a_document_is_converted_and_has_symbols(owner, name):
     text = owner.call("read_file", path=path, version=first, symbol="One").text
     assert "Due in May." in text and "Other" not in text
     assert "does not grow" in owner.refusal("read_file", path=path, version=first, after="x")
+
+
+def test_a_move_to_an_exposed_path_does_not_unmask_what_a_file_held_before(serve, root):
+    value = "q7Lw2Zr9Vx4Kb1Nd"
+    write_tree(root, dict.fromkeys(["d/a.ini", "d/b.ini"], f"password = {value}\n"))
+    owner = serve("--writable", "--expose", "open/**").owner
+    changes = [write(owner, "d/a.ini", "clean\n").change, owner.call("delete_file", path="d/b.ini").change]
+    owner.call("move_file", source="d", destination="open/d")
+    for change in changes:
+        assert "exposed" in owner.refusal("undo_change", change=change, dry_run=True)
+    assert value not in owner.call("get_history", diff=True).everything
+    assert listed(owner, "open/d/a.ini") == [version_of("clean\n")]
+    owner.call("undo_change", who="owner", since="1h")
+    assert value in (root / "d/a.ini").read_text()

@@ -22,6 +22,7 @@ class InTheWay(Exception):
 class Draft:
     def __init__(self, sketch: Sketch) -> None:
         self.reverts: dict[Node, Revert] = {}
+        self.revived: list[tuple[Node, str]] = []  # What gets old content back, and the path that held that.
         self.merged = 0  # Files that keep later edits.
         self._sketch = sketch
         self._actions: dict[Action, None] = {}  # An ordered set.

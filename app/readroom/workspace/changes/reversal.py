@@ -158,6 +158,7 @@ class Reversal:
         there = folder.child(name)
         if there is None and (is_ours or (self._is_wanted(path) and not node.is_split)):
             self._draft.bring_back(node, folder, name)
+            self._draft.revived.append((node, path))
             return True
         if node.kind != FOLDER or (there and (there.kind != FOLDER or (is_ours and node.names()))):
             raise InTheWay(there)
@@ -193,9 +194,10 @@ class Reversal:
             if was is None or any(joined(below, name) not in recorded for name in node.names()):
                 return None
             # What has taken the name of one of its files since is someone else's, however alike.
-            if not self._holds(node, node.item, was) or any(
+            is_other = (
                 node.child(name) is not old for name, old in node.past.items() if joined(below, name) in recorded
-            ):
+            )
+            if any(is_other) or not self._holds(node, node.item, was):
                 return None
             revert = self._draft.reverts.get(node)
             digest = revert.start.digest() if revert and was.digest else was.digest
@@ -240,3 +242,4 @@ class Reversal:
                         raise Conflict(f"A program on the host has {shown(place.path)} open for writing.")
         if not self._draft.reverts.setdefault(node, Revert(self._workspace, node, node.body)).undo(step):
             raise InTheWay
+        self._draft.revived.append((node, step.path))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from readroom import limits
 from readroom.errors import Conflict, NotFound, Refusal, TooLarge
-from readroom.names import shown
+from readroom.names import joined, shown
 from readroom.processes.queues import check_wanted
 from readroom.storage.journal import history
 from readroom.storage.journal.history import DONE, HOST, OBSERVED, UNDO, Change, Selection
@@ -17,6 +17,7 @@ from readroom.storage.journal.lineage import Lineage
 from readroom.storage.journal.steps import LENGTH, Step
 from readroom.storage.tree.walker import FILE, FOLDER
 from readroom.units import clipped
+from readroom.workspace import secrets
 from readroom.workspace.changes.actions import carry_out
 from readroom.workspace.changes.differences import Comparison
 from readroom.workspace.changes.draft import Draft
@@ -118,6 +119,7 @@ class _Undo:
         with viewing(self._workspace) as viewer:
             self._work_out(viewer)
             actions = self._draft.finish()
+            self._require_nothing_exposed()
             effects = self._draft.effects()
             visible = [one for one in effects if any(viewer.steps(self._as_change(one.step)))]
         named = [one for one in visible if not one.step.is_plain_folder] or visible
@@ -132,6 +134,16 @@ class _Undo:
         summary, files = summarise([one.step for one in visible]), [str(file_change(one.step)) for one in named]
         undone, dry_run = list(self._undone), self._request.dry_run
         return Undone(change, version, undone, summary, files, diff, self._left, self._draft.merged, altered, dry_run)
+
+    def _require_nothing_exposed(self) -> None:
+        """A file may since have been moved to where secrets are not masked, while it held none."""
+        policy = self._workspace.view.policy
+        for top, top_path in self._draft.revived if policy.rules.expose else ():
+            for below, node in top.tree():
+                path = joined(top_path, below) if below else top_path
+                if node.kind == FILE and node.path and policy.masks(path) and not policy.masks(node.path):
+                    with self._workspace.contents.of_chunks(path, node.body.chunks()) as file:
+                        secrets.require_none(self._workspace, file, "it is not brought back where it would be exposed")
 
     def _as_change(self, step: Step) -> Change:
         return replace(self._request.changes[0], number=sys.maxsize, steps=[step])

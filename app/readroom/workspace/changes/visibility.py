@@ -49,9 +49,9 @@ class Viewer:
         return self._visibility(path, kind in (FOLDER, LINK)) == VISIBLE
 
     def present_path(self, change: Change, step: Step) -> str:
-        """Where the step's file is now, if the caller may see that."""
-        now = self._now(change, step)
-        return now if self._sees(now, step.kind) else step.path
+        """Where the step's file is now, if the caller may see that and secrets are masked there just as they were."""
+        now, masks = self._now(change, step), self._view.policy.masks
+        return now if self._sees(now, step.kind) and masks(now) == masks(step.path) else step.path
 
     def is_on(self, change: Change, step: Step, path: str) -> bool:
         """Whether it is a step on that very file, then or now."""
