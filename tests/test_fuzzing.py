@@ -2,10 +2,12 @@
 
 from urllib.parse import quote
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.containers import mail_of, zip_of
 from tests.support.documents import pdf
 from tests.support.server import Server, write_tree
 
@@ -32,9 +34,14 @@ def target(tmp_path_factory):
     write_tree(base, {"outside/a.py": "def LEAK(): pass"})
     files = {"d/a.py": "def é(): a\n" * 9000, "d/wide.txt": ("aé\n" * 9).encode("utf-16"), "a.pdf": pdf([["a"]] * 3)}
     root = write_tree(base / "data", files | {".env": "LEAK"})
+    book = openpyxl.Workbook()
+    book.active["B2"], book.active["D9"] = "a|b", 7
+    book.save(root / "a.xlsx")
+    members = {"d/a.py": "a", ".env": "LEAK", "../up.txt": "a", "m.eml": mail_of("a", {".env": "LEAK", "a.py": "a"})}
+    write_tree(root, {"a.zip": zip_of(members), "a.log": f"a\npassword=LEAK{'x7' * 9}\n" * 9})
     (root / "in").symlink_to("d")
     (root / "out").symlink_to("../outside")
-    with Server(root, base / "state") as server:
+    with Server(root, base / "state", "--writable") as server:
         yield server
 
 
@@ -102,3 +109,59 @@ def test_a_changed_link_opens_nothing_new(target, where, removed, added):
     status = target.owner.http.get(f"{path}?{changed}", headers=headers).status_code
     assert status == 401 or set(query.split("&")) <= set(changed.split("&"))
     assert target.owner.http.get(f"/files/d/a.py?{changed}", headers=headers).status_code == 401
+
+
+@settings(max_examples=150)
+@given(cells=made_of(*NUMBERS, "B", "D", "ZZZZ", "é", ":", ":", "$", "!", "Sheet", "'", " "), offset=st.integers(1, 12))
+def test_cell_ranges(target, cells, offset):
+    check(target, "read_file", path="a.xlsx", cells=cells, offset=offset, limit=1)
+    check(target, "edit_sheet", path="a.xlsx", cells=[{"cell": cells, "formula": f"=SUM({cells})"}], dry_run=True)
+
+
+@settings(max_examples=100)
+@given(inner=made_of("/", "/", ".", "..", "d", "a.py", "m.eml", "a.zip", ".env", ".ENV", "up.txt", "\\", "\0", "é"))
+def test_container_paths(target, inner):
+    for tool in ("read_file", "read_binary_file", "list_files", "get_file_info", "get_outline"):
+        check(target, tool, path="a.zip/" + inner)
+    check(target, "search_text", pattern=".", regex=True, path="a.zip/" + inner)
+
+
+PATCH_LINES = [
+    *(
+        "--- a/a.log",
+        "+++ b/a.log",
+        "--- /dev/null",
+        "+++ /dev/null",
+        "+++ b/.env",
+        '+++ "b/\\q\\777"',
+        "--- ../outside/a.py",
+    ),
+    *("diff --git a/a.log b/a.log", "diff --git a b c", "rename from a.log", "rename to out/b", "copy from .env"),
+    *("copy to b", "new file mode 100644", "deleted file mode 100644", "@@ -1 +1 @@", "@@ -0,0 +9,9 @@", "@@", "@@ a"),
+    *(
+        "*** Begin Patch",
+        "*** End Patch",
+        "*** End of File",
+        "*** Update File: a.log",
+        "*** Add File: b",
+        "*** Move to: c",
+    ),
+    *(" a", "-a", "+b", "-password=[secret]", "+x=[secret]", "\\ No newline at end of file", ""),
+]
+
+
+@settings(max_examples=300)
+@given(
+    opening=st.sampled_from([[], PATCH_LINES[:2], ["*** Begin Patch", "*** Update File: a.log"]]),
+    lines=st.lists(st.sampled_from(PATCH_LINES) | st.text(max_size=3), max_size=8),
+)
+def test_patches(target, opening, lines):
+    check(target, "apply_patch", patch="\n".join([*opening, *lines, "*** End Patch"]), dry_run=True)
+
+
+@settings(max_examples=150)
+@given(mark=CURSORS | st.lists(st.integers(-3, 400), min_size=3, max_size=3).map("{0[0]}:{0[1]}:{0[2]}:".format))
+def test_follow_marks_and_fingerprints(target, mark):
+    for path in ("a.log", "d/wide.txt"):
+        check(target, "read_file", path=path, after=mark, max_bytes=16)
+        check(target, "read_file", path=path, seen=mark)

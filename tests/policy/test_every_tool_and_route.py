@@ -8,6 +8,7 @@ from readroom.config import Settings
 from readroom.server.app import build_app
 from readroom.service import Service
 from readroom.tools.catalog import TOOLS
+from tests.support.secrets import PRIVATE_KEY, SETTINGS, leaked
 from tests.support.server import Server, snapshot, write_tree
 
 # Nothing in a request holds these words, so they can only come back by a leak.
@@ -148,6 +149,21 @@ def test_a_limited_token_sees_and_changes_nothing_else(team, folder, file):
     assert snapshot(team.root) == before
     assert limited.call("list_files").text.split()[0] == "docs/"
     assert limited.refusal("list_files", path="hr").replace("hr", "xy") == limited.refusal("list_files", path="xy")
+
+
+def test_no_tool_or_route_gives_a_secret_even_to_the_owner(root, serve):
+    owner, text = serve("--writable").owner, f"# Guide to pay\nname,value\n{SETTINGS}{PRIVATE_KEY}"
+    change = owner.file("PUT", "docs/guide.md", content=text).json()["change"]
+    tools, routes = (cases("docs", "docs/guide.md", change) for cases in (tool_cases, route_cases))
+    said = []
+    for case in [*tools, *routes]:
+        write_tree(root, {"docs/guide.md": text})  # The case before may have changed it.
+        if case in tools:
+            said.append(owner.attempt(case, **tools[case]).everything)
+        else:
+            said.append(owner.http.request(case[0], **routes[case]).text)
+    assert leaked("".join(said)) == []
+    assert sum("[secret]" in answer for answer in said) >= 8
 
 
 def test_the_words_that_must_not_leak_are_there_to_be_seen(team):
