@@ -53,7 +53,7 @@ class Index:
         self._resting_until = self._reported = 0.0
 
     def duties(self) -> list[Duty]:
-        return [Duty("watching", self._watch, _TURN_SECONDS), Duty("indexing", self._index, _TURN_SECONDS)]
+        return [Duty("watching", self._watch, _TURN_SECONDS), Duty("indexing", self._index, 2 * _TURN_SECONDS)]
 
     def wake(self) -> None:
         """For a call that gains from the index, or from word of the host's changes."""
