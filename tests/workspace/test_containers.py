@@ -154,3 +154,16 @@ def test_containers_past_a_limit_are_refused(server, owner):
     assert "inside 5 containers" in owner.refusal("read_file", path="n.zip" + "/n.zip" * 6)
     assert "1,000 times its size" in owner.refusal("read_file", path="bomb.zip/zeros")
     assert "over 100,000 members" in owner.refusal("read_file", path="crowd.zip/1")
+
+
+def test_a_hit_in_a_compressed_container_can_be_read(server, owner):
+    zipped = zip_of({"docs/a.md": b"# zebrafish\n", "docs/.env": b"zebrafish\n"})
+    mailbox = b"From a@example.org Mon Jan  4 10:00:00 2027\nSubject: Fish\n\nzebrafish\n"
+    write_tree(server.root, {"x.zip.gz": gzip.compress(zipped), "x.mbox.gz": gzip.compress(mailbox)})
+    paths = owner.call("search_text", pattern="zebrafish", files_only=True).text.split()
+    assert paths == ["x.mbox.gz/1.eml", "x.zip.gz/docs/a.md"]
+    for path in paths:
+        assert "zebrafish" in owner.call("read_file", path=path).text
+        assert path in owner.call("list_files", path=path.partition("/")[0]).text
+    assert "# zebrafish" in owner.call("get_outline", path="x.zip.gz/docs").text
+    assert "zebrafish" not in owner.refusal("read_file", path="x.zip.gz/docs/.env")

@@ -31,11 +31,18 @@ class Inner(NamedTuple):
 
 def may_hold_members(name: str) -> bool:
     named = registry.by_name(name)
+    if named is COMPRESSED:
+        return may_hold_members(registry.decompressed_name(name))
     return named is not None and named.has_members
 
 
 def holds_members(file: OpenFile) -> bool:
     return file.format is not None and file.format.has_members
+
+
+def can_be_entered(file: OpenFile) -> bool:
+    """Whether it holds members, as it is or once decompressed."""
+    return holds_members(file) or (file.format is COMPRESSED and may_hold_members(file.name))
 
 
 def _label(path: str) -> str:
@@ -80,12 +87,24 @@ class Containers:
         _check_depth(container)
         return container.format
 
+    @contextlib.contextmanager
+    def _entered(self, container: OpenFile) -> Iterator[tuple[OpenFile, list[str]]]:
+        """The container without any compression around it, and what could not be decompressed."""
+        left_out: list[str] = []
+        with contextlib.ExitStack() as opened:
+            while container.format is COMPRESSED and can_be_entered(container):
+                container, missing = self.decompress(container)
+                opened.enter_context(container)
+                left_out += missing
+            yield container, left_out
+
     def entries(self, container: OpenFile) -> tuple[list[Entry], list[str]]:
         """The members that the caller may see, and what could not be listed."""
-        found = self._format_of(container)
-        converted = self._converter.run(container, Conversion(conversion.list_members, (found.module,), found.version))
+        with self._entered(container) as (source, left_out):
+            found = self._format_of(source)
+            converted = self._converter.run(source, Conversion(conversion.list_members, (found.module,), found.version))
         entries = map(Entry._make, json.loads(read_and_close(converted)))
-        return [entry for entry in entries if self._shows(container, entry)], converted.summary.left_out
+        return [entry for entry in entries if self._shows(container, entry)], converted.summary.left_out + left_out
 
     def descend(self, container: OpenFile, path: str) -> tuple[OpenFile | None, str]:
         """The member on the way to `path` and the rest of that path, or None and the stored name of a folder."""
@@ -107,11 +126,13 @@ class Containers:
         raise _missing(container, path, entries)
 
     def _extract(self, container: OpenFile, entry: Entry) -> OpenFile:
-        found, path = self._format_of(container), joined(container.path, entry.path)
+        path = joined(container.path, entry.path)
         self._policy.check_size(path, entry.size)
-        wanted = Conversion(conversion.extract, (found.module, entry.path), found.version)
-        descriptor = self._converter.run(container, wanted, _label(path)).descriptor
-        return container.inner(descriptor, path, _label(path), self._converter.facts, entry.modified)
+        with self._entered(container) as (source, _):
+            found = self._format_of(source)
+            wanted = Conversion(conversion.extract, (found.module, entry.path), found.version)
+            descriptor = self._converter.run(source, wanted, _label(path)).descriptor
+            return source.inner(descriptor, path, _label(path), self._converter.facts, entry.modified)
 
     def decompress(self, file: OpenFile) -> tuple[OpenFile, list[str]]:
         """What is inside a compressed file, under the same path, and what could not be read of it."""
@@ -130,12 +151,13 @@ class Containers:
 
     def walk(self, container: OpenFile) -> Iterator[Inner]:
         """Each file of a container in one pass, in the stored order. For child processes, since it parses here."""
-        module = self._format_of(container).module
-        with naming(container.label):
-            for member in conversion.members(container.descriptor, module):
-                if not member.is_folder:
-                    path, is_hidden = joined(container.path, member.path), not self._shows(container, member)
-                    yield Inner(path, is_hidden, partial(self._unpack, container, member, path))
+        with self._entered(container) as (source, _):
+            module = self._format_of(source).module
+            with naming(source.label):
+                for member in conversion.members(source.descriptor, module):
+                    if not member.is_folder:
+                        path, is_hidden = joined(source.path, member.path), not self._shows(source, member)
+                        yield Inner(path, is_hidden, partial(self._unpack, source, member, path))
 
     def _unpack(self, container: OpenFile, member: Member, path: str) -> OpenFile:
         self._policy.check_size(path, member.size)

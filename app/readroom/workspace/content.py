@@ -25,7 +25,7 @@ from readroom.storage import streams
 from readroom.storage.tree.walker import FILE, FOLDER, View
 from readroom.units import clipped
 from readroom.workspace import scans
-from readroom.workspace.containers import Containers, holds_members, may_hold_members
+from readroom.workspace.containers import Containers, can_be_entered, may_hold_members
 from readroom.workspace.conversions import Converter, read_and_close
 from readroom.workspace.files import FactCache, OpenFile
 
@@ -102,7 +102,7 @@ class Contents:
         while rest:
             with contextlib.ExitStack() as unless_returned:
                 unless_returned.enter_context(file)
-                if not holds_members(file):
+                if not can_be_entered(file):
                     raise NotFound(f"{shown(joined(file.path, rest))} was not found: {file.label} holds no files.")
                 member, rest = self.containers.descend(file, rest)
                 if member is None:
