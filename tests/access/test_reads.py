@@ -135,7 +135,7 @@ def test_reads_outlive_a_stop_and_end_at_their_age(serve, root):
     server.stop()
     with contextlib.closing(sqlite3.connect(StateFolder(server.state).database)) as connection:
         with connection:
-            connection.execute("UPDATE reads SET last = last - 7200 WHERE path = ?", [b"a.md"])
+            connection.execute("UPDATE reads SET id = '0', last = last - 7200 WHERE path = ?", [b"a.md"])
         again = serve("--reads-age", "1h", "--deny", "c.md")
         assert recorded(again.owner) == {("read_multiple_files", "b.md"): 1}
         wait_for(lambda: connection.execute("SELECT count(*) FROM reads").fetchone() == (2,))
