@@ -47,10 +47,7 @@ The client gets its own token, with no more rights than yours.</p>
 </form>"""
 _READ_ONLY = '<label class="choice"><input type="checkbox" name="read_only"{}> Let it read only</label>'
 _CANNOT_WRITE = "<p>It will be able to read, but not to change anything.</p>"
-_HOW_TO_END = (
-    '<p>To take that back, disconnect it on <a href="./#clients">this server\'s page</a>. '
-    "To choose again, start again from the client.</p>"
-)
+_HOW_TO_END = '<p>To take that back, disconnect it under <a href="./#clients">your clients</a>.</p>'
 
 
 def _page(content: str, status: int) -> Response:
@@ -97,9 +94,11 @@ def form(pending: Pending, *, read_only: bool = False, problem: str = "") -> Res
 def answered(pending: Pending, answer: Answer, way_back: str | None = None) -> Response:
     content = f"<h1>This was already answered</h1><p><q>{_client_name(pending)}</q> was "
     if answer.token_id is None:
-        content += "denied access.</p><p>To choose again, start again from the client.</p>"
+        content += "denied access.</p>"
     else:
-        content += f"allowed to {'read and write' if answer.may_write else 'read only'}.</p>{_HOW_TO_END}"
+        content += f"allowed to {'read and write' if answer.may_write else 'read only'}.</p>"
     if way_back:
         content += f'<p><a href="{escape(way_back)}">Go on to {_destination(pending.params.redirect_uri)}</a></p>'
-    return _page(content, 409)
+    if answer.token_id:
+        content += _HOW_TO_END
+    return _page(content + "<p>To choose again, start again from the client.</p>", 409)
