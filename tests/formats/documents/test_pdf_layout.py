@@ -234,3 +234,10 @@ def test_a_page_of_scattered_labels_loses_none():
     labels = [f"P{number}" for number in range(240)]
     drawing = "".join(put(30 + n * 97 % 550, 770 - n * 3, label, 1 + n % 2) for n, label in enumerate(labels))
     assert set(labels) <= set(read(drawing).replace("<br>", " ").split())
+
+
+def test_the_end_of_a_paragraph_and_a_numbered_heading_are_no_table():
+    drawing = lines(60, 700, ["All was measured on one core of the same"])
+    drawing += put(60, 686, "CPU") + put(88, 686, "@2.45 GHz.")
+    text = read(drawing + put(60, 656, "5.1") + put(89, 656, "Choice of parameters"))
+    assert "|" not in text and "5.1 Choice of parameters" in text

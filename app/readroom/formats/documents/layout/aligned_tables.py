@@ -19,7 +19,7 @@ Cells = list[list[Phrase]]  # The lines of each cell of one row.
 
 # In ems.
 _CLOSE_ROWS, _DISTANT_ROWS = 1.3, 4
-_CLEAR_GUTTER = 2
+_WORD_SPACE, _CLEAR_GUTTER = 0.6, 2
 _FIRST_ROWS = 6  # A table that goes on from the page before starts within these, after any running header.
 
 
@@ -116,7 +116,7 @@ def _table_end(rows: list[Row], start: int) -> int:
     columns = _Columns([rows[start]])
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[index - 1]
-        gap = (row[0].top - above[0].bottom) / row[0].size
+        gap = _gap(above, row)
         misfits = columns.misfits(row)
         if gap > _DISTANT_ROWS or (misfits and (gap > _CLOSE_ROWS or len(row) == 1)):
             break
@@ -135,6 +135,10 @@ def _table_end(rows: list[Row], start: int) -> int:
         else:
             columns.add(row)
     return end
+
+
+def _gap(above: Row, row: Row) -> float:
+    return (row[0].top - above[0].bottom) / row[0].size
 
 
 def _is_code(row: Row) -> bool:
@@ -167,6 +171,8 @@ def _is_table(rows: list[Row], columns: _Columns) -> bool:
         return False
     if statistics.median(gaps) > _CLEAR_GUTTER:
         return misfits < 0.35
+    if len(rows) == 2 and _gap(*rows) > _CLOSE_ROWS and min(gaps) < _WORD_SPACE:
+        return False  # The end of a paragraph, and a numbered heading.
     has_figures = any(FIGURE.fullmatch(phrase.text) for row in divided for phrase in row[1:])
     return misfits < 0.15 and (has_figures or len(divided) >= max(3, len(rows) / 3))
 
