@@ -28,8 +28,8 @@ class QueryTable(Arguments):
     path: str = Field(description="File or glob: table `data`")
     sql: str = Field("", max_length=SQL_CHARACTERS, description="Omit to see columns")
     other_paths: list[str] = Field([], description="To join, by file stem")
-    header_row: int | None = Field(None, description="0: none")
-    decimal: Literal[".", ","] | None = Field(None, description="Mark")
+    header_row: int | None = Field(None, description="From 1; 0: none")
+    decimal: Literal[".", ","] | None = Field(None, description="Decimal mark")
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="Of 3/4/26")
     encoding: str | None = Field(None, description="If misread")
 
@@ -58,7 +58,7 @@ def _columns(relation: Relation) -> dict[str, tuple[str, set[str], int]]:
     return found
 
 
-def _remarks(relation: Relation, uses: Uses) -> Iterator[str]:
+def _remarks(relation: Relation, uses: Uses, has_heading: bool) -> Iterator[str]:
     parts, name = relation.parts, _name(relation.names[0])
     if len(parts) > 1:
         counts = [part.table.rows for part in parts]
@@ -74,7 +74,7 @@ def _remarks(relation: Relation, uses: Uses) -> Iterator[str]:
                     yield f"{_name(column)}: its type differs between files ({', '.join(sorted(types))})"
     else:
         table = parts[0].table
-        subject = f"{name} is {_origin(relation)}" if table.name or relation.is_glob else name
+        subject = f"{name} is {_origin(relation)}" if (table.name or relation.is_glob) and not has_heading else name
         yield f"{subject}: {table.extent or counted(table.rows or 0, 'row') + ' read'}"
     places: dict[str, list[str]] = {}
     for part in parts:
@@ -86,11 +86,11 @@ def _remarks(relation: Relation, uses: Uses) -> Iterator[str]:
         yield f"{remark} in {listed(where, 2, 60)}" if len(parts) > 1 else remark
 
 
-def _notes(outcome: Outcome, used: list[Relation]) -> list[str]:
+def _notes(outcome: Outcome, used: list[Relation], *, have_headings: bool = False) -> list[str]:
     parts = {(part.path, part.table.name): part for relation in used for part in relation.parts}
     notes = mask_notes(sum(part.table.masks for part in parts.values())) + skipped_notes(outcome.skipped)
     notes += [f"left out of {clipped(path, 80)}: {listed(lost, 5)}" for path, lost in outcome.left_out.items() if lost]
-    notes += [remark for relation in used for remark in _remarks(relation, outcome.answer.uses)]
+    notes += [remark for relation in used for remark in _remarks(relation, outcome.answer.uses, have_headings)]
     if used and (others := [_name(relation.names[0]) for relation in outcome.relations if relation not in used]):
         notes.append(f"other tables: {listed(others, 8, 40)}")
     kept = fitting((clipped(" ".join(note.splitlines()), 400) for note in notes), _NOTE_BYTES - len(notes[:200]))
@@ -148,4 +148,4 @@ def query_table(call: Call, given: QueryTable) -> Reply:
     if answer.rows:
         return Reply.of("\n".join(answer.rows.lines), _cut_notes(answer.rows) + _notes(outcome, used))
     texts = fitting(map(_description, outcome.relations, answer.described), call.budget() * 7 // 8)
-    return Reply.of("\n".join(texts), _notes(outcome, outcome.relations[: len(texts)]))
+    return Reply.of("\n".join(texts), _notes(outcome, outcome.relations[: len(texts)], have_headings=True))

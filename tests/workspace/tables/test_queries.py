@@ -53,6 +53,7 @@ def test_without_sql_it_describes_each_table(server, owner):
     text = owner.call("query_table", path="a.xlsx").text
     assert text.startswith("## data: Sales of a.xlsx, 6 rows\nregion VARCHAR, amount DECIMAL(38,1)\nNorth,0.1\n")
     assert '## "Old rates": "Old rates" (hidden) of a.xlsx, 9 rows' in text
+    assert "a.xlsx" not in owner.call("query_table", path="a.xlsx").note
     result = ask(owner, "a.xlsx", 'SELECT count(*) FROM sales, "old rates"')
     assert result.text.endswith("\n54") and "other tables: Cover" in result.note
 
