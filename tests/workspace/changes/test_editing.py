@@ -53,6 +53,8 @@ def test_an_edit_touches_only_what_it_names(server, owner, before, old, new, aft
             "only in white space. Copy it exactly:\ndef f():\n\treturn",
         ),
         ("x" * 90 + " compute(alpha, beta) " + "y" * 90, "compute(alpha,beta)", "compute(alpha, beta)"),
+        ("Other words. " * 80 + "It ends on 31 March.", "ends on 31 Marc 2", "It ends on 31 March."),
+        ("It ends on {--31 March--}{++30 June++}{>>Pat<<} 2027.", "30 June 2027", "{++30 June++}{>>Pat<<} 2027"),
         ("one\n", "something else entirely", "Nothing like it"),
         ("one\n", "", "old_text is empty"),
     ],

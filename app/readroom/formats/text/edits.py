@@ -18,6 +18,8 @@ from readroom.units import clipped, size_text
 
 _LINES_NAMED = 10
 _LINES_SHOWN = 30
+_CHARACTERS_SHOWN = 400
+_PENDING_MARKS = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{\+\+|\+\+\}")  # Without them, changes read as accepted.
 
 
 class Edit(NamedTuple):
@@ -128,6 +130,18 @@ def replace_quoted(text: str, edit: Edit, line_end: str, concealed: Concealed) -
     return "".join([*parts, text[position:]]), len(parts) // 2
 
 
+def _part_like(needle: str, line: str) -> str:
+    """A paragraph is one line, and what was meant may be far from its start."""
+    from rapidfuzz import fuzz
+
+    if len(line) <= _CHARACTERS_SHOWN:
+        return line
+    like = fuzz.partial_ratio_alignment(needle, line[:4000], score_cutoff=60)
+    if like is None or like.dest_end < _CHARACTERS_SHOWN - 50:
+        return clipped(line, _CHARACTERS_SHOWN)
+    return "…" + clipped(line[like.dest_start - 100 :], _CHARACTERS_SHOWN)
+
+
 def closest_text(text: str, old: str, line_end: str) -> str:
     from rapidfuzz import fuzz, process
 
@@ -135,7 +149,7 @@ def closest_text(text: str, old: str, line_end: str) -> str:
     wanted = old.strip("\r\n").split("\n")
     anchor = max(range(len(wanted)), key=lambda index: len(wanted[index].strip()))
     needle = wanted[anchor].strip()[:200]
-    stripped = [line.strip()[:2000] for line in lines]
+    stripped = [_PENDING_MARKS.sub("", line.strip()[:2000]) for line in lines]
     candidates = process.extract(needle, stripped, scorer=fuzz.ratio, limit=20, score_cutoff=55) or process.extract(
         needle,
         [line if len(line) > len(needle) else "" for line in stripped[:20_000]],
@@ -148,7 +162,7 @@ def closest_text(text: str, old: str, line_end: str) -> str:
 
     def window(index: int) -> tuple[int, list[str]]:
         first = max(index - anchor, 0)
-        return first, [clipped(line.removesuffix("\r"), 400) for line in lines[first : first + len(wanted)]]
+        return first, [_part_like(needle, line.removesuffix("\r")) for line in lines[first : first + len(wanted)]]
 
     windows = [window(candidate[2]) for candidate in candidates]
     first, closest = max(windows, key=lambda item: fuzz.ratio("\n".join(item[1])[:4000], old[:4000]))

@@ -29,11 +29,11 @@ BRIEF_BYTES = 512 * limits.KB  # What the serving process rewrites or compares b
 _TYPED_DOCUMENTS = (b"{\\rtf", b"%PDF-")  # Formats that can be written as text.
 
 
-def not_text(label: str, found: Format | None) -> Refusal:
+def not_text(label: str, found: Format | None, *, exists: bool = True) -> Refusal:
     step = "Write the text to a .md or .txt file, or send the whole file in base64."
-    if found and found.editor:
+    if exists and found and found.editor:
         step = "edit_file changes its text."
-    elif found is WORKBOOK:
+    elif exists and found is WORKBOOK:
         step = "edit_sheet changes its cells."
     kind = f"in {found.name} format" if found else "a binary file"
     return Unreadable(f"{label} is {kind}, and plain text would corrupt it. {step}")
@@ -48,7 +48,7 @@ def check_content(path: str, data: bytes) -> None:
         except (ValueError, RecursionError):
             raise Unreadable(f"{shown(path)} must hold a notebook's JSON. read_file with raw=true shows it.") from None
     elif found and not found.is_stored_as_text and not data.startswith(_TYPED_DOCUMENTS):
-        raise not_text(shown(path), found)
+        raise not_text(shown(path), found, exists=False)
 
 
 def with_values(old: bytes, text: str, label: str) -> str:

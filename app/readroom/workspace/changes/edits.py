@@ -59,7 +59,8 @@ def edit_sheet(workspace: Workspace, path: str, wanted: SheetChange, version: st
         def rewrite(file: OpenFile) -> New:
             if not registry.is_workbook(file.format):
                 raise Refusal(f"{file.label} is not a workbook. For a CSV, use edit_file, or write_file with append.")
-            return rewriter.in_child(document_changes.edit_sheet, file, wanted, workspace.contents.masks(file.path))
+            masks = workspace.contents.masks(file.path)
+            return rewriter.in_child(document_changes.edit_sheet, file, file.path, wanted, masks)
 
         return rewriter.add_result_of(rewrite, path, version)
 
