@@ -60,7 +60,7 @@ def test_under_a_prefix_every_request_stays_there_with_the_token_in_a_header(pag
     assert started.value.path().read_bytes() == (root / "a.txt").read_bytes() == b"hello"
     page.get_by_role("link", name="Activity").click()
     page.get_by_role("main").get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Undone")).to_be_visible()
+    expect(page.get_by_text("Undone", exact=True)).to_be_visible()
 
     assert [url for url in [*urls, started.value.url] if not url.startswith(base + "/") or OWNER_TOKEN in url] == []
     assert page.context.cookies() == []
@@ -69,7 +69,7 @@ def test_under_a_prefix_every_request_stays_there_with_the_token_in_a_header(pag
 def test_a_read_only_token_sees_no_control_that_it_cannot_use(page, server, visit):
     server.owner.call("write_file", path="docs/shared.md", content="for all\n")
     server.owner.call("write_file", path="private/plan.md", content="not for all\n")
-    visit(token=server.person("page-reader", "--path", "docs/**").token)
+    visit(token=server.person("frame-reader", "--path", "docs/**").token)
     expect(page.locator(".entries a")).to_have_text([re.compile("^docs")])
     expect(page.get_by_text("Your token is limited to docs/**")).to_be_visible()
     expect(page.get_by_role("banner")).to_contain_text("Read-only")

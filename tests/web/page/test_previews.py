@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -170,6 +171,7 @@ def test_another_encoding_can_be_chosen(page, server, visit):
     expect(page.locator(".line")).to_have_text(words.encode("cp1251").decode("cp1252"))
 
 
+@pytest.mark.slow
 def test_a_50_mb_log_has_its_end_any_line_earlier_lines_and_a_search(page, server, visit):
     write_tree(server.root, {"big.log": "".join(f"entry {n:06} {'.' * 87}\n" for n in range(1, 500_001))})
     visit("file?path=big.log")

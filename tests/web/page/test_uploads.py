@@ -127,6 +127,7 @@ def throttle(page, bytes_per_second):
     devtools.send("Network.emulateNetworkConditions", slow)
 
 
+@pytest.mark.slow
 def test_cancel_stops_1200_small_files(page, server, visit, pick, panel):
     visit()
     throttle(page, 100_000)
