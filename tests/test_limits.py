@@ -106,7 +106,9 @@ def test_a_converter_that_asks_for_too_much_memory_is_stopped(capped):
 
 def test_the_docs_have_a_row_for_each_limit():
     table = (Path(__file__).parents[1] / "docs/limits.md").read_text()
-    units = {"KB": limits.KB, "MB": limits.MB, "GB": limits.GB}
+    units = {"KB": limits.KB, "MB": limits.MB, "GB": limits.GB, "days": limits.DAY}
     rows = re.findall(r"\| ([\d,]+) ?(\w*)[^|]*\| `(\w+)` \|$", table, re.MULTILINE)
     documented = {name: int(number.replace(",", "")) * units.get(unit, 1) for number, unit, name in rows}
-    assert documented == {name: value for name, value in vars(limits).items() if name.isupper() and name not in units}
+    assert documented == {
+        name: value for name, value in vars(limits).items() if name.isupper() and name not in (*units, "DAY")
+    }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from readroom import limits
 from readroom.errors import Refusal
 from readroom.limits import GB, MAX_RESULT_BYTES, RESULT_BYTES
 from readroom.policy import globs
@@ -18,7 +19,6 @@ from readroom.units import parse_duration, parse_size
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 TRUE_WORDS = ("1", "true", "yes", "on")
 FALSE_WORDS = ("0", "false", "no", "off")
-LEAST_RESULT_BYTES = 4000
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def _whole_number(low: int, high: int) -> Callable[[str], int]:
 
 def _result_size(text: str) -> int:
     size = parse_size(text)
-    if not LEAST_RESULT_BYTES <= size <= MAX_RESULT_BYTES:
-        raise Refusal(f"{text!r} is not a size from {LEAST_RESULT_BYTES} to {MAX_RESULT_BYTES} bytes.")
+    if not limits.LEAST_RESULT_BYTES <= size <= MAX_RESULT_BYTES:
+        raise Refusal(f"{text!r} is not a size from {limits.LEAST_RESULT_BYTES} to {MAX_RESULT_BYTES} bytes.")
     return size
 
 
@@ -141,12 +141,12 @@ class Settings:
 
     writable: bool = _option(False, None, _switch, "allow changes, by tokens that may write")
     deny: tuple[str, ...] = _option((), "GLOB", _denied, "hide these paths too")
-    expose: tuple[str, ...] = _option((), "GLOB", _glob_lines, "serve these paths although they are denied")
+    expose: tuple[str, ...] = _option((), "GLOB", _glob_lines, "serve these paths although denied, and unmasked")
     extensions: tuple[str, ...] = _option((), "LIST", _extensions, "serve only these types, like .md,.py")
     max_file_size: int | None = _option(None, "SIZE", parse_size, "refuse larger files (no limit)")
     max_upload_size: int = _option(10 * GB, "SIZE", parse_size, "refuse larger uploads (10GB)")
     history_age: float = _option(30 * 86400.0, "TIME", parse_duration, "keep changes this long (30d)")
-    history_size: int = _option(2 * GB, "SIZE", parse_size, "keep this much replaced content (2GB)")
+    history_size: int = _option(2 * GB, "SIZE", parse_size, "keep this much content older than 7 days (2GB)")
     result_size: int = _option(RESULT_BYTES, "SIZE", _result_size, "bytes of text in one result (32000)")
     reads_age: float = _option(90 * 86400.0, "TIME", parse_duration, "keep the record of reads this long (90d)")
     no_index: bool = _option(False, None, _switch, "keep no index, and do not watch the host's changes")

@@ -19,7 +19,6 @@ from readroom.units import clipped
 CODE, ACCESS, REFRESH = "code", "access", "refresh"
 LIFETIMES = {CODE: 300, ACCESS: 3600, REFRESH: 30 * 86400}
 ID_PREFIX = "grant-"
-REFRESH_GRACE_SECONDS = 60  # Some clients refresh once for each call that is in flight.
 _GRANTS_PER_TOKEN = 50
 _REFRESH_TOKENS_PER_GRANT = 1000  # Spent ones are kept, so that a replay is known for one.
 _ACCESS_TOKENS_PER_GRANT = 10  # Earlier ones outlive a refresh, since calls may be on their way.
@@ -107,7 +106,7 @@ def _repeat(connection: Connection, secret: str, successors: Callable[[str], Iss
     if spent is None:
         return None
     spent_at = spent.expires - LIFETIMES[REFRESH]
-    if spent.kind != REFRESH or abs(time.time() - spent_at) > REFRESH_GRACE_SECONDS:
+    if spent.kind != REFRESH or abs(time.time() - spent_at) > limits.REFRESH_GRACE_SECONDS:
         _drop(connection, oauth_grants.c.id == spent.grant_id)  # One of the two who used it stole it.
         return None
     unspent = select(held.digest).where(held.grant_id == spent.grant_id, held.kind == REFRESH, ~held.used)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from readroom import limits
 from readroom.access import reads
 from readroom.access.callers import Caller
 from readroom.access.reads import Key, Tally
@@ -17,13 +18,12 @@ from readroom.telemetry.logs import log
 from readroom.units import counted
 
 FLUSH_SECONDS = 1.0
-WAITING_READS = 50_000  # Different ones, while the database cannot take them.
 _LAST_USE_SECONDS = 60  # A credential in steady use is written this often.
 _SHUTDOWN_SECONDS = 5
 
 
 def _fold(tallies: dict[Key, Tally], key: Key, first: float, last: float, count: int) -> None:
-    if len(tallies) >= WAITING_READS and key not in tallies:
+    if len(tallies) >= limits.WAITING_READS and key not in tallies:
         key = reads.lost_in(key[0])
     if tally := tallies.get(key):
         tally.last = max(tally.last, last)

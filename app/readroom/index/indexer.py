@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from readroom import limits
 from readroom.errors import NoSpace, Refusal, Unreadable
 from readroom.formats import registry
 from readroom.formats.documents.document import PAGE
@@ -18,7 +19,6 @@ from readroom.index.entries import Batch, Task, stamp_of
 from readroom.index.needles import words_of
 from readroom.index.passages.writer import PassageWriter
 from readroom.index.trigrams import PASSAGES, TRIGRAMS, Checksums, Outcome, TrigramWriter
-from readroom.limits import MB
 from readroom.names import suffix
 from readroom.workspace.containers import holds_members
 from readroom.workspace.content import Content, Contents
@@ -26,8 +26,6 @@ from readroom.workspace.files import OpenFile
 from readroom.workspace.search import skips
 from readroom.workspace.search.files import FAULTS
 
-INDEXED_BYTES = 32 * MB  # Of one file's text. A search reads a longer one.
-FREE_BYTES = 256 * MB  # The index stops growing when the disk has less.
 _BATCH_SECONDS = 10
 _NICENESS = 15
 
@@ -40,7 +38,7 @@ def write_batch(contents: Contents, batch: Batch) -> None:
     try:
         if _checksums.state(batch.folder) is None or batch.is_unreadable:
             shutil.rmtree(batch.folder, ignore_errors=True)
-        if shutil.disk_usage(batch.folder.parent).free < FREE_BYTES:
+        if shutil.disk_usage(batch.folder.parent).free < limits.INDEX_FREE_BYTES:
             raise NoSpace("The index is not kept up, since the state folder's disk is nearly full.")
         _write(contents, batch, batch.folder)
     except (OSError, ValueError):
@@ -74,7 +72,7 @@ class _Reading:
         self.words: set[str] = set()
         self._contents = contents
         self._task = task
-        self._room = INDEXED_BYTES
+        self._room = limits.INDEXED_BYTES
 
     def _is_at_best(self, outcome: Outcome) -> None:
         self.outcome = max(self.outcome, outcome)

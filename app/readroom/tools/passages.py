@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
+from readroom import limits
 from readroom.formats.text.masking import count_masks
-from readroom.index.passages.cutting import LONG_TEXT, RANKED_BYTES, UNREAD_SCAN
+from readroom.index.passages.cutting import LONG_TEXT, UNREAD_SCAN
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, tool
@@ -13,15 +14,12 @@ from readroom.units import counted, size_text
 from readroom.workspace.passages import finder
 from readroom.workspace.passages.query import FoundPassage, PassageQuery, Ranking
 
-MOST_PASSAGES = 50
-QUERY_CHARACTERS = 1000
-
 
 class FindPassages(Arguments):
-    query: str = Field(max_length=QUERY_CHARACTERS, description="Words or a question")
+    query: str = Field(max_length=limits.QUERY_CHARACTERS, description="Words or a question")
     path: str = Field(".", description="A folder or one file")
     glob: str | None = Field(None, description="Like *.md")
-    limit: int = Field(10, ge=1, le=MOST_PASSAGES, description="Passages")
+    limit: int = Field(10, ge=1, le=limits.PASSAGES, description="Passages")
     include_ignored: bool = Field(False, description="Also gitignored paths")
 
 
@@ -75,7 +73,9 @@ def _unsearched_notes(ranking: Ranking) -> list[str]:
         notes.append("partial: the time ran out before all the likely passages were read. Ask again")
     notes += skipped_notes(skip for skip in ranking.skipped if skip[0] not in (LONG_TEXT, UNREAD_SCAN))
     if names := _names(ranking, LONG_TEXT):
-        notes.append(f"only the first {size_text(RANKED_BYTES)} of {names} was searched: search_text reads the rest")
+        notes.append(
+            f"only the first {size_text(limits.RANKED_BYTES)} of {names} was searched: search_text reads the rest"
+        )
     if names := _names(ranking, UNREAD_SCAN):
         notes.append(f"scanned pages of {names} have not been read by OCR yet")
     return notes

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from readroom import limits
 from readroom.errors import Refusal
 from readroom.formats.tables.engine import Described, Relation
 from readroom.formats.tables.model import FILE, Options, quoted
@@ -18,15 +19,13 @@ from readroom.tools.replies import Reply, fitting, listed, note_text, skipped_no
 from readroom.units import clipped, counted
 from readroom.workspace.tables.query import Outcome, query
 
-SQL_CHARACTERS = 20_000
-OTHER_PATHS = 20
 _NOTE_BYTES = 3500
 _LISTED_BYTES = 6000
 
 
 class QueryTable(Arguments):
     path: str = Field(description="File or glob: table `data`")
-    sql: str = Field("", max_length=SQL_CHARACTERS, description="Omit to see columns")
+    sql: str = Field("", max_length=limits.SQL_CHARACTERS, description="Omit to see columns")
     other_paths: list[str] = Field([], description="To join, by file stem")
     header_row: int | None = Field(None, description="From 1; 0: none")
     decimal: Literal[".", ","] | None = Field(None, description="Decimal mark")
@@ -134,8 +133,8 @@ def _failure(outcome: Outcome, used: list[Relation]) -> Refusal:
     "Run a DuckDB SELECT on CSV, Excel, ODS, JSON(L), Parquet or SQLite. Sheets and tables go by their names.",
 )
 def query_table(call: Call, given: QueryTable) -> Reply:
-    if len(given.other_paths) > OTHER_PATHS:
-        raise Refusal(f"other_paths takes {OTHER_PATHS} paths at most. A glob unites many files.")
+    if len(given.other_paths) > limits.OTHER_PATHS:
+        raise Refusal(f"other_paths takes {limits.OTHER_PATHS} paths at most. A glob unites many files.")
     if (given.header_row or 0) < 0:
         raise Refusal("header_row counts from 1. Pass 0 for a table with no header.")
     options = Options(given.encoding, given.header_row, given.decimal, given.date_order)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from readroom import limits
 from readroom.names import shown
 from readroom.units import clipped, counted
 from readroom.workspace.tree.walk import GENERATED, IGNORED
@@ -54,7 +53,7 @@ class Reply:
         return [*self.blocks, text_block(note)] if note else self.blocks
 
 
-def fitting(lines: Iterable[str], budget: int = limits.RESULT_BYTES) -> list[str]:
+def fitting(lines: Iterable[str], budget: int) -> list[str]:
     """The first lines that fit the budget when joined."""
     kept = []
     for line in lines:

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from readroom import limits
 from readroom.formats.text.masking import count_masks
-from readroom.formats.text.scanning import MATCH_BYTES
 from readroom.names import shown
 from readroom.processes.queues import Queue
 from readroom.tools.definition import Arguments, Call, CursorText, GlobText, IncludeIgnored, tool
@@ -16,12 +15,11 @@ from readroom.tools.replies import Reply, fitting, listed, skipped_notes
 from readroom.units import counted, size_text
 from readroom.workspace.search import searcher
 from readroom.workspace.search.query import SearchQuery
-from readroom.workspace.search.results import COUNTED_VALUES, Found
+from readroom.workspace.search.results import Found
 from readroom.workspace.search.searcher import Matches
 from readroom.workspace.search.skips import UNFINISHED
 
 COUNT_ROWS = 50
-LAST_HITS = 1000
 
 
 class SearchText(Arguments):
@@ -34,8 +32,8 @@ class SearchText(Arguments):
     files_only: bool = Field(False, description="Give paths only")
     count: bool = Field(False, description="Count matching lines by file, and by a regex group's value")
     limit: int | None = Field(None, ge=1, description="The first N hits")
-    last: int | None = Field(None, ge=1, le=LAST_HITS, description="The last N hits of each file")
-    multiline: bool = Field(False, description=f"A match may span lines, up to {size_text(MATCH_BYTES)}")
+    last: int | None = Field(None, ge=1, le=limits.LAST_HITS, description="The last N hits of each file")
+    multiline: bool = Field(False, description=f"A match may span lines, up to {size_text(limits.MATCH_BYTES)}")
     include_ignored: IncludeIgnored = False
     cursor: CursorText = None
 
@@ -49,7 +47,8 @@ class SearchText(Arguments):
 def search_text(call: Call, given: SearchText) -> Reply:
     query = SearchQuery(**given.model_dump(exclude={"count"}), counts=given.count)
     matches = searcher.search(call.workspace, query)
-    text, notes = _counts(matches, given.limit or COUNT_ROWS) if given.count else _hits(matches, given)
+    rows = given.limit or COUNT_ROWS
+    text, notes = _counts(matches, rows, call.budget()) if given.count else _hits(matches, given)
     following = {"cursor": matches.cursor} if matches.cursor else None
     return Reply.of(text, notes + _unsearched_notes(matches), following)
 
@@ -111,7 +110,7 @@ def _hit_notes(page: list[Found]) -> list[str]:
     return notes + mask_notes(count_masks(shown_text))
 
 
-def _counts(matches: Matches, rows: int) -> tuple[str, list[str]]:
+def _counts(matches: Matches, rows: int, budget: int) -> tuple[str, list[str]]:
     counts = matches.counts
     notes = []
     if matches.out_of_time:
@@ -122,13 +121,13 @@ def _counts(matches: Matches, rows: int) -> tuple[str, list[str]]:
     lines = [f"at least {total}" if matches.out_of_time else total]
     for noun, counter in (("value", counts.by_value), ("file", counts.by_file)):
         ranked = _ranked(counter)
-        kept = fitting((f"{count}\t{shown(name)}" for name, count in ranked[:rows]), limits.RESULT_BYTES // 2 - 100)
+        kept = fitting((f"{count}\t{shown(name)}" for name, count in ranked[:rows]), budget // 2 - 100)
         lines += [f"by {noun}:", *kept] if kept else []
         if rest := ranked[len(kept) :]:
             amount = counted(sum(count for _, count in rest), "line")
             notes.append(f"not shown: {counted(len(rest), f'more {noun}')} with {amount} (limit sets the rows)")
     if not counts.has_every_value:
-        notes.append(f"over {COUNTED_VALUES:,} different values, so the counts by value are partial")
+        notes.append(f"over {limits.COUNTED_VALUES:,} different values, so the counts by value are partial")
     return "\n".join(lines), notes + mask_notes(sum(map(count_masks, lines)))
 
 

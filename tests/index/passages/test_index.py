@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from readroom import limits
 from readroom.index.passages import cutting
 from readroom.index.passages.writer import PassageWriter
 from readroom.policy.rules import Rules, policy_for
@@ -119,6 +120,6 @@ def test_a_damaged_index_is_done_without(index, ending):
 
 
 def test_the_end_of_a_very_long_text_is_said_to_be_left_out(index):
-    index.add({"open/long.log": b"start\n" + b"." * cutting.RANKED_BYTES + b"\nend", "other/a.md": "start"})
+    index.add({"open/long.log": b"start\n" + b"." * limits.RANKED_BYTES + b"\nend", "other/a.md": "start"})
     assert index.ask("start").skipped == [(cutting.LONG_TEXT, "open/long.log")]
     assert index.ask("start", rules=Rules(scope=("other",))).skipped == []

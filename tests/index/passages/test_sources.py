@@ -1,7 +1,7 @@
 import gzip
 import os
 
-from readroom.index.passages.cutting import RANKED_BYTES
+from readroom import limits
 from tests.support.containers import mail_of, zip_of
 from tests.support.documents import pdf
 from tests.support.secrets import PASSWORD, SETTINGS, leaked
@@ -87,7 +87,7 @@ def test_bad_arguments(owner):
 
 
 def test_a_very_long_text_and_an_unread_scan_are_named(server, owner):
-    write_tree(server.root, {"long.log": b"marten\n" + b"." * RANKED_BYTES + b"\nstoat"})
+    write_tree(server.root, {"long.log": b"marten\n" + b"." * limits.RANKED_BYTES + b"\nstoat"})
     note = owner.call("find_passages", query="stoat", glob="*.log").note
     assert note.startswith("[nothing found in what was searched; only the first 16 MB of long.log was searched")
     write_tree(server.root, {"scan.pdf": pdf([["A page that no other scan has."], []])})

@@ -9,7 +9,7 @@ import pytest
 from mcp.server.lowlevel import Server
 from mcp_types.methods import serialize_server_result
 
-from readroom.web.mcp.batches import BATCH_MESSAGES
+from readroom import limits
 from readroom.web.mcp.reuse import ReusedTransports
 from tests.support.server import write_tree
 
@@ -122,14 +122,14 @@ def test_a_batch_is_answered_in_order(server, owner):
 
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_only_one_revision_has_batches(owner, revision):
-    batch = [rpc("ping", id=number) for number in range(BATCH_MESSAGES)]
+    batch = [rpc("ping", id=number) for number in range(limits.BATCH_MESSAGES)]
     answer = owner.http.post("/mcp", json=batch, headers={"MCP-Protocol-Version": revision})
     assert answer.status_code == (200 if revision == "2025-03-26" else 400)
 
 
 def test_a_bad_batch_is_refused_whole(server, owner):
     write = rpc("tools/call", id=1, params={"name": "write_file", "arguments": {"path": "a.txt", "content": ""}})
-    for batch in ([], [write] * (BATCH_MESSAGES + 1), [write, rpc("initialize", id=2)]):
+    for batch in ([], [write] * (limits.BATCH_MESSAGES + 1), [write, rpc("initialize", id=2)]):
         assert owner.http.post("/mcp", json=batch).json()["error"]["code"] == -32600
     for kind, body, status in [("text/plain", json.dumps([write]), 400), ("application/json", "[{", 400)]:
         assert owner.http.post("/mcp", content=body, headers={"Content-Type": kind}).status_code == status

@@ -17,7 +17,6 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 
 from readroom import limits
-from readroom.workspace.watch.watchers import SUBSCRIPTION_STREAMS, SUBSCRIPTIONS
 from tests.support import node
 from tests.support import server as support
 from tests.support.nginx import Nginx
@@ -181,13 +180,13 @@ def test_a_folder_that_is_away_for_a_while_is_no_change(server, owner):
 
 def test_a_token_has_limits_and_gets_back_what_it_closes(server, owner):
     person = server.person("subscriber-greedy")
-    with listening(person, server.root, *map(str, range(SUBSCRIPTIONS - 1))):
-        assert f"{SUBSCRIPTIONS} subscriptions" in refusal(person, "more")["message"]
+    with listening(person, server.root, *map(str, range(limits.SUBSCRIPTIONS - 1))):
+        assert f"{limits.SUBSCRIPTIONS} subscriptions" in refusal(person, "more")["message"]
         assert refusal(owner, "more") is None
     wait_for(lambda: refusal(person, "more") is None)
     busy = server.person("subscriber-busy")
     with contextlib.ExitStack() as streams:
-        listeners = [streams.enter_context(listening(busy, server.root)) for _ in range(SUBSCRIPTION_STREAMS)]
+        listeners = [streams.enter_context(listening(busy, server.root)) for _ in range(limits.SUBSCRIPTION_STREAMS)]
         assert f"{len(listeners)} streams" in refusal(busy)["message"]
         busy.call("list_files")
     wait_for(lambda: refusal(busy) is None)

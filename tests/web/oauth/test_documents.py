@@ -16,8 +16,8 @@ import pytest
 
 from readroom import limits
 from readroom.errors import Refusal
-from readroom.web.oauth.documents import DOCUMENT_URL_CHARACTERS, cache_seconds, check_url
-from readroom.web.oauth.fetching import FETCHES_PER_HOST, is_public
+from readroom.web.oauth.documents import cache_seconds, check_url
+from readroom.web.oauth.fetching import is_public
 from tests.support.oauth import REDIRECT_URI, OAuthClient
 from tests.support.programs import program
 from tests.support.server import OWNER_TOKEN, Server, free_port, wait_for, write_tree
@@ -159,7 +159,7 @@ def test_a_redirect_is_not_followed_and_a_person_is_told_in_words(server, site, 
 
 @pytest.mark.slow
 def test_sites_that_drip_are_cut_off_and_hold_nothing_else_up(server, site, http):
-    urls = [site.publish(body=None) for _ in range(FETCHES_PER_HOST)]
+    urls = [site.publish(body=None) for _ in range(limits.FETCHES_PER_HOST)]
     with ThreadPoolExecutor(len(urls)) as threads:
         waiting = [threads.submit(OAuthClient(server.url, http, url).authorize) for url in urls]
         wait_for(lambda: set(urls) <= set(site.requests))
@@ -187,7 +187,7 @@ def test_which_addresses_are_public():
 
 
 def test_which_urls_may_be_client_ids():
-    longest = "https://a.example/".ljust(DOCUMENT_URL_CHARACTERS, "x")
+    longest = "https://a.example/".ljust(limits.CLIENT_URL_CHARACTERS, "x")
     for url in ("https://a.example/client.json", "https://a.example:8443/a/b?v=1", longest):
         check_url(url)
     endings = ["", "/", "/a#b", ":99999/a", "/a/../b", "/%2e/b", "/a b", "/a\n", "/é", "\\@b.example/a"]

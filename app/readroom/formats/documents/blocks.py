@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from readroom import limits
 from readroom.errors import TooLarge
 from readroom.formats.documents import markup
 from readroom.formats.documents.document import Document
 from readroom.units import counted
 
-TABLE_CELLS = 5_000_000
 _LONGEST_REPEAT = 100  # Characters of a merged cell that are repeated in each of its rows.
 _DEEPEST_HEADING = 6
 _MEANINGFUL_BULLETS = "☐☑☒□❑❒✓✔✗✘✕"
@@ -80,8 +80,8 @@ def table(rows: Sequence[Sequence[Cell]]) -> list[Block]:
 
 
 def check_table_size(rows: int, columns: int) -> None:
-    if rows * columns > TABLE_CELLS:
-        raise TooLarge(f"it has a table of more than {TABLE_CELLS:,} cells")
+    if rows * columns > limits.TABLE_CELLS:
+        raise TooLarge(f"it has a table of more than {limits.TABLE_CELLS:,} cells")
 
 
 def _cell_text(cell: Cell, above: str) -> str:

@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from readroom.limits import GB, MB
+from readroom import limits
+from readroom.limits import MB
 from readroom.processes.pool import usable_cores
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-QUERY_MEMORY = 2 * GB
 
 
 def connect() -> "DuckDBPyConnection":
@@ -16,7 +15,7 @@ def connect() -> "DuckDBPyConnection":
 
     settings: dict[str, str | bool | int | float | list[str]] = {
         "threads": usable_cores(),
-        "memory_limit": f"{QUERY_MEMORY // MB}MiB",
+        "memory_limit": f"{limits.QUERY_MEMORY // MB}MiB",
         "temp_directory": "",
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,

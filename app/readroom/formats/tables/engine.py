@@ -10,9 +10,10 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from readroom import limits
 from readroom.errors import Refusal, TooLarge
 from readroom.formats.tables import results, statement
-from readroom.formats.tables.connection import QUERY_MEMORY, connect, path_of
+from readroom.formats.tables.connection import connect, path_of
 from readroom.formats.tables.model import FILE, HIDDEN, IRREGULAR, ROW, Table, literal, quoted, unused_name
 from readroom.formats.tables.preparing import IN_PLACE_BYTES
 from readroom.formats.tables.results import Rows
@@ -187,7 +188,7 @@ def answer(*given: object) -> Answer:
             return Answer(error=str(refusal))
         except duckdb.OutOfMemoryException:
             raise TooLarge(
-                f"The query needs more than {size_text(QUERY_MEMORY)} of memory. Filter, group or join on a key."
+                f"The query needs more than {size_text(limits.QUERY_MEMORY)} of memory. Filter, group or join on a key."
             ) from None
         except duckdb.Error as error:
             if originals and re.search(f"CSV|{IRREGULAR}|/dev/fd", str(error)):

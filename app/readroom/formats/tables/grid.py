@@ -7,10 +7,10 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice, zip_longest
 
+from readroom import limits
 from readroom.errors import TooLarge
 from readroom.formats.documents.number_formats import plain_number
 
-MOST_COLUMNS = 2000
 BETWEEN = "\0"  # Parts the cells of a column.
 STORED = "\1"  # Starts a fraction that the file holds as a number, so that its point is surely a decimal point.
 _BATCH_ROWS = 2000
@@ -64,8 +64,8 @@ class Grid:
 
 
 def check_width(columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise TooLarge(f"it has over {MOST_COLUMNS:,} columns")
+    if columns > limits.QUERIED_COLUMNS:
+        raise TooLarge(f"it has over {limits.QUERIED_COLUMNS:,} columns")
 
 
 def _joined(cells: Sequence[str]) -> str:

@@ -9,7 +9,6 @@ from readroom.formats.conversion import Summary
 from readroom.formats.tables.model import Options, write_tables
 
 VERSION = 1
-PREPARED_BYTES = 400 * limits.MB
 IN_PLACE_BYTES = 4 * limits.MB
 SQLITE_SIGNATURE = b"SQLite format 3\0"
 

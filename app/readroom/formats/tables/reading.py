@@ -7,7 +7,7 @@ from readroom.errors import TooLarge, Unreadable
 from readroom.formats.tables import delimited, in_place, parquet, records, sheets, sqlite
 from readroom.formats.tables.grid import Grid
 from readroom.formats.tables.model import Table
-from readroom.formats.tables.preparing import IN_PLACE_BYTES, PREPARED_BYTES, SQLITE_SIGNATURE, Effort, Request
+from readroom.formats.tables.preparing import IN_PLACE_BYTES, SQLITE_SIGNATURE, Effort, Request
 from readroom.formats.tables.shaping import shape, write_rows
 from readroom.formats.text.blocks import Binary, Layout, Text
 from readroom.units import size_text
@@ -23,7 +23,7 @@ def read(source: int, target: int, request: Request) -> tuple[list[Table], list[
     if head.startswith(b"PAR1"):
         found.append(parquet.read_parquet(source, request.masks, request.effort < Effort.COPY))
     elif head == SQLITE_SIGNATURE:
-        _check_size(size, PREPARED_BYTES)
+        _check_size(size, limits.PREPARED_BYTES)
         grids, left_out = sqlite.read_database(os.pread(source, size, 0), request.log.data)
         found += grids
     elif request.is_workbook or head.startswith(_WORKBOOK_SIGNATURES):
@@ -79,7 +79,7 @@ def _read_text(source: int, size: int, request: Request) -> list[Table] | list[G
         table := in_place.read_in_place(source, options, request.masks, request.effort is Effort.WITH_MISFITS)
     ):
         return [table]
-    _check_size(size, PREPARED_BYTES)
+    _check_size(size, limits.PREPARED_BYTES)
     data = text.whole()
     if is_json:
         grids = records.read_records(data, options.header_row, request.masks, request.ending)

@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from readroom import limits
 from readroom.formats.text.chunks import Chunk, Chunks
 from readroom.formats.text.patterns import Pattern, Spans
-from readroom.limits import KB, MB
+from readroom.limits import MB
 
-MATCH_BYTES = 64 * KB  # A match that spans lines is sure to be found whole up to this length.
 _PIECE = 4 * MB  # A longer line is searched in pieces that overlap.
 _WHOLE_LINE = 240
 _CLIPPED_LINE = 200
@@ -121,7 +121,7 @@ class Scanner:
     def __init__(self, chunks: Chunks, pattern: Pattern) -> None:
         self._chunks = chunks
         self._pattern = pattern
-        self._reach = MATCH_BYTES * chunks.unit if pattern.spans_lines else 0
+        self._reach = limits.MATCH_BYTES * chunks.unit if pattern.spans_lines else 0
 
     def forwards(self, resume: Resume) -> Iterator[Hit | Resume]:
         """Between its hits, it reports how far it has come."""
@@ -191,7 +191,7 @@ class Scanner:
         return self._pattern.may_match(self._chunks.unmasked(stored), whole_lines=whole_lines)
 
     def _in_long_line(self, chunk: Chunk) -> Iterator[tuple[_Window, int, int, int]]:
-        overlap = MATCH_BYTES * self._chunks.unit
+        overlap = limits.MATCH_BYTES * self._chunks.unit
         for start in range(chunk.start, chunk.end, _PIECE):
             end = min(start + _PIECE + overlap, chunk.end + self._reach)
             if not self._may_match(self._chunks.stored(start, end), whole_lines=False):
@@ -200,6 +200,6 @@ class Scanner:
             starts_in_line = start > chunk.start
             data = self._chunks.shown(start - 4 if starts_in_line else start, end)
             for index, first, last in islice(self._pattern.lines(data, int(starts_in_line)), 1):
-                is_cut = end < chunk.end and last == len(data) and first > len(data) - MATCH_BYTES
+                is_cut = end < chunk.end and last == len(data) and first > len(data) - limits.MATCH_BYTES
                 if index == 0 and not is_cut:
                     yield _Window(self._chunks, chunk, data, starts_in_line=starts_in_line), 0, first, last

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
+from readroom import limits
 from readroom.formats.code.headings import Heading, markdown_headings, restructured_headings
 from readroom.formats.conversion import Summary
 from readroom.formats.documents.document import PAGE, SHEET
@@ -15,7 +16,6 @@ from readroom.limits import MB
 from readroom.names import suffix
 
 PASSAGE_BYTES = 2000  # About 300 words.
-RANKED_BYTES = 16 * MB  # Of one text. What is longer is data or a log, and is for search_text.
 LONG_TEXT, UNREAD_SCAN = "long text", "unread scan"
 
 _SHORTEST_INTRODUCTION = 120  # A heading with less than this before its first subsection stays with that.
@@ -66,7 +66,7 @@ def ranked_text(content: Readable) -> tuple[bytes, list[str]]:
     """With LF for lone CR line ends, and with what it lacks."""
     text, gaps = content.text, list(content.summary.left_out)
     blocks, offset, size = [], text.start, 0
-    while offset < text.size and size < RANKED_BYTES:
+    while offset < text.size and size < limits.RANKED_BYTES:
         block, offset = text.block(offset, MB)
         blocks.append(block)
         size += len(block)

@@ -15,15 +15,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
+from readroom import limits
 from readroom.storage.journal.history import DONE, EXPIRED, EXPIRING, OBSERVED
 from readroom.storage.journal.journal import Journal
 from readroom.storage.journal.trees import Manifest, size_of
 from readroom.storage.state.folder import StateFolder, using_state
 from readroom.storage.state.schema import changes, facts, steps, undos
 
-_DAY = 86400
-PROTECTED_SECONDS = 7 * _DAY  # A younger change never loses its content for size.
-RECORD_SECONDS = 365 * _DAY
 _PRUNE_EVERY_SECONDS = 600
 _CHANGES_AT_ONCE = 500
 _THIS_PROCESS = secrets.token_hex(8)
@@ -97,18 +95,18 @@ class Retention:
 
     def prune(self) -> None:
         with self._journal.database.exclusive() as connection, using_state("read the history's limits"):
-            limits, now = self._limits(connection), _advance_clock(connection)
+            kept, now = self._limits(connection), _advance_clock(connection)
             connection.execute(update(changes).where(changes.c.kept_since.is_(None)).values(kept_since=now))
             connection.commit()
-        if limits is None:
+        if kept is None:
             return
         with self._journal.database.transaction() as connection:
             newest = connection.scalar(select(func.max(changes.c.number)).where(changes.c.status == DONE)) or 0
-            last = _last_kept_before(connection, now - limits.seconds)
-            if unprotected := _last_kept_before(connection, now - PROTECTED_SECONDS):
-                last = max(last, min(unprotected, self._first_that_does_not_fit(connection, limits.size)))
+            last = _last_kept_before(connection, now - kept.seconds)
+            if unprotected := _last_kept_before(connection, now - limits.PROTECTED_SECONDS):
+                last = max(last, min(unprotected, self._first_that_does_not_fit(connection, kept.size)))
         self._expire(min(last, newest - 1))
-        forgotten = changes.c.kept_since < now - max(RECORD_SECONDS, limits.seconds)
+        forgotten = changes.c.kept_since < now - max(limits.RECORD_SECONDS, kept.seconds)
         while numbers := self._some(changes.c.status.in_([EXPIRED, OBSERVED]), forgotten):
             with self._journal.database.exclusive() as connection:
                 for table in (steps, undos, changes):

@@ -8,11 +8,10 @@ from mcp_types import INVALID_REQUEST
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from readroom import limits
 from readroom.tools.mcp_server import BATCH_REVISION
 from readroom.web.mcp.reuse import revision_of
 from readroom.web.requests import header
-
-BATCH_MESSAGES = 32
 
 
 def _replaying(first: Message, receive: Receive) -> Receive:
@@ -53,8 +52,8 @@ class Batches:
         await self._app(scope, receive, send)
 
     async def _answer_all(self, batch: list[Any], scope: Scope, receive: Receive) -> Response:
-        if not 1 <= len(batch) <= BATCH_MESSAGES:
-            return _invalid(f"A batch holds 1 to {BATCH_MESSAGES} messages. None of these was run.")
+        if not 1 <= len(batch) <= limits.BATCH_MESSAGES:
+            return _invalid(f"A batch holds 1 to {limits.BATCH_MESSAGES} messages. None of these was run.")
         if any(isinstance(message, dict) and message.get("method") == "initialize" for message in batch):
             return _invalid("initialize cannot be part of a batch. None of these messages was run.")
         answers = []

@@ -18,7 +18,6 @@ from readroom.web.oauth.clients import UNSAFE_REDIRECT, is_safe_redirect
 from readroom.web.oauth.fetching import Fetcher
 from readroom.web.oauth.threads import in_thread
 
-DOCUMENT_URL_CHARACTERS = 500
 DOCUMENT_CACHE_SECONDS = 3600
 _URL = re.compile(
     r"https://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(/[\w.~%!$&'()*+,;=:@/?-]+)", re.ASCII
@@ -40,10 +39,10 @@ def is_document_url(client_id: str) -> bool:
 
 
 def check_url(url: str) -> None:
-    match = _URL.fullmatch(url) if len(url) <= DOCUMENT_URL_CHARACTERS else None
+    match = _URL.fullmatch(url) if len(url) <= limits.CLIENT_URL_CHARACTERS else None
     if not match or int(match[1] or 443) > 65535 or {".", ".."} & set(unquote(match[2].partition("?")[0]).split("/")):
         raise Refusal(
-            f"A client ID that is a URL needs https and a path, in at most {DOCUMENT_URL_CHARACTERS} characters, "
+            f"A client ID that is a URL needs https and a path, in at most {limits.CLIENT_URL_CHARACTERS} characters, "
             "with no user name, fragment or dot segments."
         )
 

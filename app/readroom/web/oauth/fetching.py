@@ -9,12 +9,9 @@ from ipaddress import IPv4Address, ip_address, ip_network
 
 import httpx2
 
-from readroom import __version__
+from readroom import __version__, limits
 from readroom.errors import Busy, Refusal
 
-FETCH_SECONDS = 5
-FETCHES = 16
-FETCHES_PER_HOST = 4
 _CONNECT_SECONDS = 2  # Leaves time for the host's next address.
 
 _GLOBAL_IPV6 = ip_network("2000::/3")
@@ -25,7 +22,7 @@ _SPECIAL = [
     for network in ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "2002::/16", "3fff::/20")
 ]
 # A look-up cannot be interrupted, so a slow one must hold no thread that other work needs.
-_RESOLVERS = ThreadPoolExecutor(FETCHES, thread_name_prefix="resolver")
+_RESOLVERS = ThreadPoolExecutor(limits.FETCHES, thread_name_prefix="resolver")
 
 
 def is_public(text: str) -> bool:
@@ -59,16 +56,18 @@ class Fetcher:
     async def fetch(self, url: str) -> tuple[bytes, str]:
         """The body, and the header Cache-Control."""
         try:
-            async with asyncio.timeout(FETCH_SECONDS):
+            async with asyncio.timeout(limits.FETCH_SECONDS):
                 return await self._fetch(httpx2.URL(url))
         except TimeoutError:
-            raise Refusal(f"The client's document did not arrive within {FETCH_SECONDS} seconds. Try again.") from None
+            raise Refusal(
+                f"The client's document did not arrive within {limits.FETCH_SECONDS} seconds. Try again."
+            ) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError):
             raise Refusal("The client's document could not be fetched over https. Try again later.") from None
 
     async def _fetch(self, url: httpx2.URL) -> tuple[bytes, str]:
         host = url.raw_host
-        if len(self._hosts) >= FETCHES or self._hosts.count(host) >= FETCHES_PER_HOST:
+        if len(self._hosts) >= limits.FETCHES or self._hosts.count(host) >= limits.FETCHES_PER_HOST:
             raise Busy("Too many sign-ins are under way. Try again in a few seconds.")
         self._hosts.append(host)
         try:
@@ -76,7 +75,7 @@ class Fetcher:
             for address in others:
                 with contextlib.suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
                     return await self._get(url, address, _CONNECT_SECONDS)
-            return await self._get(url, last, FETCH_SECONDS)
+            return await self._get(url, last, limits.FETCH_SECONDS)
         finally:
             self._hosts.remove(host)
 

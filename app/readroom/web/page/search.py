@@ -5,10 +5,10 @@ from collections import Counter
 
 from starlette.datastructures import QueryParams
 
+from readroom import limits
 from readroom.errors import Refusal
 from readroom.names import shown
 from readroom.processes.queues import Queue
-from readroom.tools.passages import QUERY_CHARACTERS
 from readroom.units import counted
 from readroom.web.page import matching
 from readroom.web.page.folders import entry
@@ -118,7 +118,7 @@ def _hits(exchange: Exchange, fields: QueryParams) -> object:
 
 
 def _topics(exchange: Exchange, fields: QueryParams) -> object:
-    words = fields.get("q", "")[:QUERY_CHARACTERS]
+    words = fields.get("q", "")[: limits.QUERY_CHARACTERS]
     query = PassageQuery(words, fields.get("path", "."), include_ignored=switch(fields, "include_ignored"))
     try:
         ranking = finder.find(exchange.workspace, query)

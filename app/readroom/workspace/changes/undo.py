@@ -31,7 +31,6 @@ from readroom.workspace.changes.visibility import Viewer, recorded_path, viewing
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS
 
-CHANGES_AT_ONCE = 10_000
 _ON_HOST = (
     "Changes on the host cannot be undone, because what they replaced is not kept. get_history with a file's path "
     "shows the versions that are kept, and restore_file brings one back."
@@ -73,7 +72,7 @@ def undo_by(
     path = recorded_path(workspace, path)
     with viewing(workspace) as viewer:
         selection = Selection(viewer.number_of(after) if after else 0, since=since, who=who, with_host=False)
-        changes = [change for change, _ in islice(viewer.changes(path, selection), CHANGES_AT_ONCE + 1)]
+        changes = [change for change, _ in islice(viewer.changes(path, selection), limits.UNDONE_CHANGES + 1)]
     _require_few(len(changes))
     if not changes and who == HOST:
         raise Refusal(_ON_HOST)
@@ -83,8 +82,10 @@ def undo_by(
 
 
 def _require_few(count: int) -> None:
-    if count > CHANGES_AT_ONCE:
-        raise TooLarge(f"One undo can cover {CHANGES_AT_ONCE:,} changes. Undo the latest first, with a later since.")
+    if count > limits.UNDONE_CHANGES:
+        raise TooLarge(
+            f"One undo can cover {limits.UNDONE_CHANGES:,} changes. Undo the latest first, with a later since."
+        )
 
 
 def _undo(workspace: Workspace, request: _Request) -> Undone:

@@ -19,8 +19,6 @@ from readroom.workspace.changes.visibility import Viewer, recorded_path, viewing
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, OpenFile
 
-APPENDS_FOLLOWED = 200  # A version is put together from a kept one and at most this many appends.
-
 
 class Version(NamedTuple):
     id: str
@@ -53,7 +51,7 @@ def _kept_versions(workspace: Workspace, viewer: Viewer, path: str, selection: S
             if step.is_move or step.kind not in (FILE, LENGTH) or not viewer.is_on(change, step, path):
                 continue
             if step.kind == LENGTH:
-                appends = [*appends[1 - APPENDS_FOLLOWED :], (change, step)]
+                appends = [*appends[1 - limits.APPENDS_FOLLOWED :], (change, step)]
                 continue
             for is_result, state in ((True, step.after), (False, step.before)):
                 if state and change.status != OBSERVED and (body := store.body_of(state, step.kept)):
@@ -127,7 +125,7 @@ def of_changes(workspace: Workspace, path: str, change_ids: list[str]) -> list[V
         ]
         reach = len(own)
         if any(step.kind == LENGTH for steps in own for step in steps):
-            reach += APPENDS_FOLLOWED
+            reach += limits.APPENDS_FOLLOWED
         batches = islice(_kept_versions(workspace, viewer, path, on_page._replace(after=0)), reach) if any(own) else ()
         found = [kept for batch in batches for kept in batch if kept.change.id in wanted]
     return _listed(workspace, path, found)

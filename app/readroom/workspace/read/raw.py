@@ -11,7 +11,6 @@ from readroom.names import shown
 from readroom.telemetry.calls import note_read
 from readroom.workspace import secrets
 from readroom.workspace.changes.plan import locate_target, require_replaceable
-from readroom.workspace.content import Contents
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import OpenFile, stamp
 
@@ -22,10 +21,6 @@ class Bytes(NamedTuple):
     size: int
     data: bytes | None  # None when there are too many to send.
     version: str | None
-
-
-def contents_of(workspace: Workspace) -> Contents:
-    return workspace.contents
 
 
 def read_bytes(workspace: Workspace, path: str, most: int) -> Bytes:

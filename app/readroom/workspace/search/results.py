@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from readroom import limits
 from readroom.formats.text.scanning import Resume
 from readroom.names import shown
 from readroom.workspace.search.query import Order, Position
 
-COUNTED_VALUES = 100_000  # Different ones that a child keeps count of.
 LABEL_MARKS = 8  # What a tool may put round each label of a hit.
 _LINE_MARKS = len("::\n")
 _SEPARATOR = len("--\n")
@@ -58,7 +58,7 @@ class Counts:
     has_every_value: bool = True
 
     def add_value(self, value: str) -> None:
-        if value in self.by_value or len(self.by_value) < COUNTED_VALUES:
+        if value in self.by_value or len(self.by_value) < limits.COUNTED_VALUES:
             self.by_value[value] += 1
         else:
             self.has_every_value = False

@@ -9,7 +9,7 @@ from readroom.formats import registry
 from readroom.formats.text.blocks import BLOCK, BRIEF, Binary
 from readroom.names import joined, suffix
 from readroom.storage.tree.walker import FILE, LINK, Folder
-from readroom.workspace.containers import holds_members
+from readroom.workspace.containers import can_be_entered
 from readroom.workspace.content import Contents
 from readroom.workspace.files import OpenFile
 from readroom.workspace.search import skips
@@ -19,9 +19,6 @@ from readroom.workspace.search.results import ShardResult, Stop
 from readroom.workspace.search.texts import Collector
 from readroom.workspace.tree.walk import Plan, Walk
 
-__all__ = ["SearchQuery", "search_shard"]
-
-TREE_OCR_SECONDS = 3
 _AT_ONE_LOOK = 8 * limits.MB
 _FORMAT_ENDINGS = frozenset(suffix(ending) for row in registry.FORMATS for ending in row.endings.split())
 
@@ -70,7 +67,7 @@ class _Shard:
             self._cursor.cursor().names_below(file.path)
         folder = folder and joined(file.path, folder)
         files, is_selected = None, True
-        if self._query.glob and holds_members(file):
+        if self._query.glob and can_be_entered(file):
             files = FileFilter(self._query.glob, folder or file.path)
             above, _, name = file.path.rpartition("/")
             is_selected = files.selects(above, name)
@@ -84,7 +81,7 @@ class _Shard:
             level = self.walk.start(place)
         with level.folder:
             files = FileFilter(self._query.glob, place.path) if self._query.glob else None
-            search = FileSearch(self._contents, collector, files, TREE_OCR_SECONDS)
+            search = FileSearch(self._contents, collector, files, limits.TREE_OCR_SECONDS)
 
             def is_mine(folder: str, name: str) -> bool:
                 # With the folder mixed in, or one shard would get every __init__.py.

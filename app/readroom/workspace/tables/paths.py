@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from readroom import limits
 from readroom.errors import NotFound, TooLarge
 from readroom.names import joined, shown
 from readroom.policy import globs
@@ -12,8 +13,6 @@ from readroom.storage.tree.walker import FOLDER, LINK
 from readroom.units import clipped
 from readroom.workspace.content import Contents
 from readroom.workspace.tree.walk import Walk
-
-MOST_FILES = 1000
 
 
 def is_glob(contents: Contents, path: str) -> bool:
@@ -36,11 +35,11 @@ def expand(contents: Contents, glob: str, seconds: float, skipped: list[tuple[st
     listed = _files(contents, folder, depth, time.monotonic() + seconds, skipped)
     # Office keeps a lock file beside each workbook that is open, and macOS a file of attributes.
     found = (joined(*path) for path in listed if matches(*path) and not path[1].startswith(("~$", "._")))
-    paths = list(islice(found, MOST_FILES + 1))
+    paths = list(islice(found, limits.QUERIED_FILES + 1))
     if not paths:
         raise NotFound(f"No file matches {clipped(shown(glob), 200)}. list_files shows what there is.")
-    if len(paths) > MOST_FILES:
-        raise TooLarge(f"Over {MOST_FILES:,} files match {clipped(shown(glob), 200)}. Narrow the glob.")
+    if len(paths) > limits.QUERIED_FILES:
+        raise TooLarge(f"Over {limits.QUERIED_FILES:,} files match {clipped(shown(glob), 200)}. Narrow the glob.")
     return paths
 
 

@@ -10,7 +10,6 @@ from readroom import limits
 from readroom.errors import Refusal, TooLarge, Unreadable
 from readroom.formats import registry
 from readroom.formats.tables import engine
-from readroom.formats.tables.connection import QUERY_MEMORY
 from readroom.formats.tables.engine import Answer, Part, Relation
 from readroom.formats.tables.model import Options, unused_name
 from readroom.formats.tables.preparing import Effort
@@ -19,7 +18,6 @@ from readroom.workspace.context import Workspace
 from readroom.workspace.tables import paths
 from readroom.workspace.tables.sources import Sources
 
-QUERY_SECONDS = 30
 MAIN = "data"
 _IDLE_SECONDS = 300
 _NO_TABLE = "file with no readable table"
@@ -36,13 +34,13 @@ class _Children:
     """Apart from the converters, which see unmasked text. They end once they have been idle for a while."""
 
     def __init__(self) -> None:
-        self._pool = Pool("duckdb", QUERY_MEMORY + limits.GB, calls_at_once=2)
+        self._pool = Pool("duckdb", limits.QUERY_MEMORY + limits.GB, calls_at_once=2)
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
 
     def answer(self, descriptors: Sequence[int], asked: engine.Asked) -> Answer:
         try:
-            return self._pool.call(engine.answer, asked, seconds=QUERY_SECONDS, descriptors=descriptors)
+            return self._pool.call(engine.answer, asked, seconds=limits.QUERY_SECONDS, descriptors=descriptors)
         except TooLarge as refusal:
             advice = str(refusal).replace("Try a smaller file or folder.", "Filter, group or join on a key.")
             raise TooLarge(advice.replace("The file needs", "The query needs")) from None

@@ -21,8 +21,6 @@ from readroom.workspace.content import Contents
 from readroom.workspace.conversions import Conversion, Converted, Converter
 from readroom.workspace.files import OpenFile, stamp
 
-LOG_BYTES = 128 * limits.MB
-GATHERED_BYTES = 1 * limits.GB
 _MOST_ORIGINALS = 200  # A child is handed so many descriptors at most.
 _WAL_MODE = b"\2"
 
@@ -85,8 +83,10 @@ class Sources(contextlib.ExitStack):
     def _log(self, database: OpenFile, left_out: list[str]) -> Log:
         try:
             with self._contents.open(database.path + "-wal") as file:
-                if file.size > LOG_BYTES:
-                    raise TooLarge(f"{file.label} is larger than {size_text(LOG_BYTES)}. Checkpoint the database.")
+                if file.size > limits.WAL_BYTES:
+                    raise TooLarge(
+                        f"{file.label} is larger than {size_text(limits.WAL_BYTES)}. Checkpoint the database."
+                    )
                 return Log(file.identity(), file.whole())
         except NotFound:
             return Log()
@@ -111,8 +111,10 @@ class Sources(contextlib.ExitStack):
     def _gather(self, prepared: int) -> int:
         """Copies its rows to the one file that the child is handed, and returns where they start."""
         start = self._size
-        if start + os.fstat(prepared).st_size > GATHERED_BYTES:
-            raise TooLarge(f"The tables hold over {size_text(GATHERED_BYTES)} in all. Query fewer files at once.")
+        if start + os.fstat(prepared).st_size > limits.GATHERED_BYTES:
+            raise TooLarge(
+                f"The tables hold over {size_text(limits.GATHERED_BYTES)} in all. Query fewer files at once."
+            )
         with using_state("gather the tables"), open(self._prepared, "ab", closefd=False) as file:
             for chunk in streams.chunks(prepared):
                 self._size += file.write(chunk)

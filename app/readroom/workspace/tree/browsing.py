@@ -30,7 +30,7 @@ def browse(workspace: Workspace, path: str, wanted: slice) -> Browsed | None:
         if not holds_members(container):
             return None
         entries, left_out = contents.containers.entries(container)
-        rows = members._rows(container, entries, found[1])
+        rows = members.member_rows(container, entries, found[1])
     depth = min((row.path.count("/") for row in rows), default=0)
     return _browsed([row for row in rows if row.path.count("/") == depth], wanted, list(left_out), True)
 
@@ -40,7 +40,7 @@ def _of_folder(view: View, path: str, wanted: slice) -> Browsed:
     with view.find(path) as place:
         level = walk.start(place)
     with level.folder:
-        rows = list(listing._rows(walk, level, ListQuery(path, depth=1), []))
+        rows = list(listing.walked_rows(walk, level, ListQuery(path, depth=1), []))
     return _browsed(rows, wanted, [f"{skipped} ({reason})" for reason, skipped in walk.skipped], False)
 
 

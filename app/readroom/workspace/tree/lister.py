@@ -2,14 +2,13 @@
 
 from readroom.index import questions
 from readroom.workspace.context import Workspace
-from readroom.workspace.read.raw import contents_of
 from readroom.workspace.tree import listing, members
 from readroom.workspace.tree.listing import Listing, ListQuery
 
 
 def list_files(workspace: Workspace, query: ListQuery) -> Listing:
     query = query._replace(result_bytes=workspace.result_bytes)
-    contents = contents_of(workspace)
+    contents = workspace.contents
     if found := contents.locate(query.path):
         with found[0] as container:
             return members.list_members(contents, container, found[1], query)

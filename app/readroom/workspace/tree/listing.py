@@ -103,7 +103,7 @@ def bytes_to_show(row: Row) -> int:
     return size + _LABEL_BYTES if row.not_entered else size
 
 
-def _rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
+def walked_rows(walk: Walk, level: Level, query: ListQuery, resume: list[str]) -> Iterator[Row]:
     matches = globs.PathFilter(query.glob, level.folder.path) if query.glob else None
     for folder, entry, not_entered in walk.tree(level, resume, query.depth or 0, matches):
         if matches and entry.kind == FOLDER and not matches(folder.path, entry.name):
@@ -147,12 +147,12 @@ def page_by_rank(rows: Iterable[Row], query: ListQuery) -> tuple[list[Row], str 
 
 def _by_name(walk: Walk, level: Level, query: ListQuery) -> Listing:
     resume = Cursor.parse(query.cursor, 0).names_below(level.folder.path) if query.cursor else []
-    return Listing(*page_by_name(_rows(walk, level, query, resume), query), walk.skipped)
+    return Listing(*page_by_name(walked_rows(walk, level, query, resume), query), walk.skipped)
 
 
 def _ranked(walk: Walk, level: Level, query: ListQuery) -> Listing:
     """Folders are listed, after the files, only when a depth hides what is in them."""
-    rows = _rows(walk, level, query._replace(files_only=not query.depth), [])
+    rows = walked_rows(walk, level, query._replace(files_only=not query.depth), [])
     return Listing(*page_by_rank(rows, query), walk.skipped)
 
 
@@ -234,7 +234,7 @@ def completions(view: View, typed: str) -> list[str]:
     with level.folder as folder:
         entries = (entry for entry in walk.entries(level) if entry.name.casefold().startswith(beginning.casefold()))
         return [
-            joined(folder_path, shown(entry.name)) + "/" * (entry.kind == FOLDER)
+            joined(folder_path, shown(entry.name)) + ("/" if entry.kind == FOLDER else "")
             for entry in entries
             if view.shows(folder, entry)
         ]

@@ -11,7 +11,7 @@ from readroom.workspace.files import OpenFile
 from readroom.workspace.tree.listing import Counts, Listing, ListQuery, Row, bytes_to_show, page_by_name, page_by_rank
 
 
-def _rows(container: OpenFile, entries: list[Entry], folder: str) -> list[Row]:
+def member_rows(container: OpenFile, entries: list[Entry], folder: str) -> list[Row]:
     """With the folders that the members only imply."""
     rows: dict[str, Row] = {}
     prefix = joined(folder, "")
@@ -51,7 +51,7 @@ def _folded(rows: list[Row], room: int) -> list[Row]:
 def list_members(contents: Contents, container: OpenFile, folder: str, query: ListQuery) -> Listing:
     entries, left_out = contents.containers.entries(container)
     top = joined(container.path, folder).rstrip("/")
-    rows = _rows(container, entries, folder)
+    rows = member_rows(container, entries, folder)
     if query.depth:
         rows = [row for row in rows if row.path.count("/") - top.count("/") <= query.depth]
     if query.glob:

@@ -11,14 +11,13 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
+from readroom import limits
 from readroom.errors import Busy, TooLarge
 from readroom.processes.queues import Abandoned, Queue, Queues, check_wanted
 from readroom.telemetry.logs import log_failure
 from readroom.workspace.context import Workspace
 from readroom.workspace.watch.snapshots import Snapshot, first_look, look_again
 
-SUBSCRIPTIONS = 256  # For one token, in one process.
-SUBSCRIPTION_STREAMS = 32  # Likewise.
 SUBSCRIPTION_SECONDS = 1
 _REST_PER_WORK = 20  # So a token's subscriptions take a twentieth of this process at most, however large a folder is.
 
@@ -57,8 +56,10 @@ class Watchers:
     def open(self, workspace: Workspace) -> "Stream":
         """The caller closes the stream."""
         streams = self._streams.setdefault(workspace.caller.id, [])
-        if len(streams) >= SUBSCRIPTION_STREAMS:
-            raise TooLarge(f"A token can have {SUBSCRIPTION_STREAMS} streams of subscriptions open. Close one first.")
+        if len(streams) >= limits.SUBSCRIPTION_STREAMS:
+            raise TooLarge(
+                f"A token can have {limits.SUBSCRIPTION_STREAMS} streams of subscriptions open. Close one first."
+            )
         streams.append(Stream(self, workspace))
         return streams[-1]
 
@@ -74,9 +75,10 @@ class Watchers:
         return [subscription for stream in streams for subscription in stream.subscriptions.values()]
 
     def require_room(self, workspace: Workspace, more: int) -> None:
-        if len(self._subscriptions(workspace)) + more > SUBSCRIPTIONS:
+        if len(self._subscriptions(workspace)) + more > limits.SUBSCRIPTIONS:
             raise TooLarge(
-                f"A token can have {SUBSCRIPTIONS} subscriptions. End some, or subscribe to a folder, not to its files."
+                f"A token can have {limits.SUBSCRIPTIONS} subscriptions. "
+                "End some, or subscribe to a folder, not to its files."
             )
 
     def start_or_stop(self, workspace: Workspace) -> None:

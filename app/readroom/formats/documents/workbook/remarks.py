@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
+from readroom import limits
 from readroom.errors import TooLarge
 from readroom.formats.documents import markup
 from readroom.formats.documents.workbook.cell_text import cell_text, escaped
@@ -11,7 +12,6 @@ from readroom.formats.documents.workbook.model import Sheet
 from readroom.formats.documents.workbook.references import Area, cell_name
 from readroom.units import clipped
 
-COVERED_CELLS = 4_000_000  # Of one sheet's cells that are shown, those in a merge or an array formula.
 _LISTED_ROWS = 50  # Of a taller merge, only the rows that have something else in them are shown.
 _REPEATED_CHARACTERS = 200
 _FILLED_CELLS = 10_000  # In a larger merge, only the first row and the first column are marked.
@@ -42,8 +42,8 @@ class Remarks:
 
     def _count_covered(self, cells: int) -> None:
         self._covered += cells
-        if self._covered > COVERED_CELLS:
-            raise TooLarge(f"merges and array formulas cover more than {COVERED_CELLS:,} cells of a sheet")
+        if self._covered > limits.COVERED_CELLS:
+            raise TooLarge(f"merges and array formulas cover more than {limits.COVERED_CELLS:,} cells of a sheet")
 
     def _value_text(self, row: int, number: int) -> str:
         column = self._sheet.columns.get(number)

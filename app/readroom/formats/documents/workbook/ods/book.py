@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 
 from lxml import etree
 
+from readroom import limits
 from readroom.errors import TooLarge
 from readroom.formats.documents.document import encrypted
 from readroom.formats.documents.package import Element, Package, child, integer, is_true, local_name
@@ -14,8 +15,6 @@ from readroom.formats.documents.workbook.model import CellError, Comment, Drawin
 from readroom.formats.documents.workbook.ods.content import PARAGRAPHS, ContentReader
 from readroom.formats.documents.workbook.ods.styles import OFFICE, TABLE, Styles
 from readroom.formats.documents.workbook.references import LAST_COLUMN, Area, formula_text, is_link
-
-REPEATED_CELLS = 2_000_000  # Of those that a file stores once, with a count.
 
 _SHEET, _ROW, _COLUMN, _SHAPES = (TABLE + name for name in ("table", "table-row", "table-column", "shapes"))
 _STYLE_LISTS = (OFFICE + "font-face-decls", OFFICE + "automatic-styles")
@@ -152,8 +151,8 @@ class _Reader:
             if value == "" and not formula:
                 return
             self._repeated += len(rows) - (column == left)
-            if self._repeated > REPEATED_CELLS:
-                raise TooLarge(f"it repeats values over more than {REPEATED_CELLS:,} cells")
+            if self._repeated > limits.REPEATED_CELLS:
+                raise TooLarge(f"it repeats values over more than {limits.REPEATED_CELLS:,} cells")
             for row in rows if value != "" else ():
                 sheet.columns[column].add(row, value, style)
             if formula:
