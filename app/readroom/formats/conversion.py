@@ -28,6 +28,7 @@ class Summary:
     scanned_pages: list[int] = field(default_factory=list)  # Those that OCR has not read.
     recognized_pages: list[int] = field(default_factory=list)  # Those in which it found text.
     left_out: list[str] = field(default_factory=list)
+    has_marks: bool = False  # Of pending changes or comments, which may interrupt a phrase.
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -68,7 +69,10 @@ def convert(source: int, target: int, module: str, function: str, *arguments: ob
     if len(document.text) > limits.CONVERTED_BYTES:
         raise TooLarge(f"it holds more than {size_text(limits.CONVERTED_BYTES)} of text")
     _write(target, document.text)
-    return Summary(document.places, document.grids, document.bookmarks, document.scanned_pages, [], document.left_out)
+    has_marks = any(mark in document.text for mark in ("{++", "{--", "{==", "{>>"))
+    return Summary(
+        document.places, document.grids, document.bookmarks, document.scanned_pages, [], document.left_out, has_marks
+    )
 
 
 def recognize(source: int, target: int, page: int) -> Summary:

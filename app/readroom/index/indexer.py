@@ -134,7 +134,7 @@ class _Reading:
             self._is_at_best(Outcome.DOCUMENT if file.format else Outcome.TEXT)
             if summary.scanned_pages:
                 self._is_at_best(Outcome.SCAN)
-            if skips.reasons_in(summary.left_out) or text.size > self._room:
+            if skips.reasons_in(summary.left_out) or summary.has_marks or text.size > self._room:
                 self._is_at_best(Outcome.UNSURE)
             if text.start < text.size <= self._room:
                 self._room -= text.size

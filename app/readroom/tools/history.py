@@ -78,11 +78,10 @@ def get_history(call: Call, given: GetHistory) -> Reply:
     if given.change:
         record, diff, cursor = history.detail(call.workspace, given.change, given.path, given.cursor)
         return Reply.of("\n".join([_line(record), *diff]), following={"cursor": cursor} if cursor else None)
+    none = "no changes by a token of exactly that name" if who else "no changes"
     if given.diff:
         net = history.net_diff(call.workspace, given.path, start.time, given.cursor, after=start.change, who=who)
-        note = (
-            f"{counted(net.changes, 'change')}, {counted(net.files, 'path')} different" if net.changes else "no changes"
-        )
+        note = f"{counted(net.changes, 'change')}, {counted(net.files, 'path')} different" if net.changes else none
         return Reply.of("\n".join(net.lines), [note], {"cursor": net.cursor} if net.cursor else None)
     page, more = history.recent(call.workspace, given.path, start.time, given.cursor, after=start.change, who=who)
     kept = defaultdict(list)
@@ -90,7 +89,7 @@ def get_history(call: Call, given: GetHistory) -> Reply:
         kept[version.change].append(version)
     lines = fitting((_line(record, kept[record.id]) for record in page), call.budget())
     following = {"cursor": history.cursor_after(page[len(lines) - 1])} if more or len(lines) < len(page) else None
-    return Reply.of("\n".join(lines), [] if lines else ["no changes"], following)
+    return Reply.of("\n".join(lines), [] if lines else [none], following)
 
 
 def _undone(call: Call, outcome: Undone) -> Reply:

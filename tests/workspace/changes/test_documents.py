@@ -38,6 +38,16 @@ def test_a_tracked_change_is_under_the_tokens_name(server, owner):
     assert "{--500--}{++450++}{>>buyer-agent<<}" in owner.call("read_file", path="a.docx").text
 
 
+def test_a_phrase_is_found_across_a_pending_change_as_accepted_or_as_rejected(owner):
+    owner.call("write_file", path="a.docx", content=CONTRACT)
+    owner.call("edit_file", **edit("a.docx", "30", "90", track=True))
+    for phrase in ("due in 90 days", "due in 30 days", "{++90++}"):
+        assert "due in {--30--}{++90++}" in owner.call("search_text", pattern=phrase).text
+    assert "no matches" in owner.call("search_text", pattern="due in 3090 days").everything
+    left = owner.call("replace_text", pattern="due in 90 days", replacement="due now")
+    assert "skipped 1 matching but uneditable file (a.docx)" in left.note
+
+
 def test_a_replacement_takes_in_text_word_and_slides_as_one_change(server, owner):
     deck = pptx.Presentation()
     deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Rent review"

@@ -46,7 +46,9 @@ def drop_totals(grid: Grid, marks: Sequence[str]) -> None:
         proven.add(last)
     if doubtful := labelled - proven:
         numbers = rows_text(grid.numbers[index] for index in doubtful)
-        grid.remarks.append(f"kept {numbers}, labelled like a total but not the sum of rows above: filter by _row")
+        grid.remarks.append(
+            f"kept {numbers}, labelled like a total but not holding the sum of rows above: filter by _row"
+        )
     if proven:
         grid.remarks.append(f"left out {rows_text(grid.numbers[index] for index in proven)} (totals)")
         grid.drop(proven)

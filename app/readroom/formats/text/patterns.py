@@ -28,8 +28,12 @@ _LONGEST_STRETCHED = 200  # A longer pattern could take Hyperscan seconds to com
 
 class Reach(Enum):
     LINE = auto()
+    MARKED_LINE = auto()  # For a literal, which the marks of pending changes and comments may interrupt.
     LINES = auto()
     PRINTED_LINES = auto()  # For a literal, which a line end may interrupt.
+
+
+_LITERAL_FORMS = {Reach.PRINTED_LINES: forms.wrapped_form, Reach.MARKED_LINE: forms.marked_form}
 
 
 class _Padding(dict[int, str]):
@@ -92,14 +96,15 @@ class Pattern:
     def __init__(self, text: str, regex: bool, ignore_case: bool, reach: Reach = Reach.LINE) -> None:
         if not 0 < len(text) <= limits.PATTERN_CHARACTERS:
             raise Refusal(f"A pattern must have 1 to {limits.PATTERN_CHARACTERS} characters.")
-        self.spans_lines = reach is not Reach.LINE
+        self.spans_lines = reach in (Reach.LINES, Reach.PRINTED_LINES)
+        self._is_marked = reach is Reach.MARKED_LINE
         if not self.spans_lines and ("\n" in text or (regex and r"\n" in forms.tokens(text))):
             raise Refusal(
                 "A pattern matches within one line. To search across lines, set multiline. "
                 "To replace several lines, leave regex off."
             )
         spellings = unicode_forms(text.replace("\r\n", "\n"))
-        form = forms.wrapped_form if reach is Reach.PRINTED_LINES else forms.escaped
+        form = _LITERAL_FORMS.get(reach, forms.escaped)
         self._source = forms.by_line(text) if regex else "|".join(map(form, spellings))
         self._ignore_case = ignore_case
         self._plain = self._compiled(self._source)
@@ -125,7 +130,7 @@ class Pattern:
 
     @cached_property
     def _by_shape(self) -> Prefilter | None:
-        if self.spans_lines:
+        if self.spans_lines or self._is_marked:
             return None
         source = self._source
         # To overlap a mask, a match must take one of its brackets or lie between them.

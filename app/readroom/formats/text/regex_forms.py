@@ -84,6 +84,14 @@ def wrapped_form(phrase: str) -> str:
     return "".join(parts)
 
 
+def marked_form(phrase: str) -> str:
+    """For a literal in a document with pending changes: as it reads with all of them accepted, or all rejected."""
+    remarks = r"\{>>[^{}]*<<\}|\{==|==\}"
+    accepted = rf"(?:\{{--[^{{}}]*--\}}|\{{\+\+|\+\+\}}|{remarks})*"
+    rejected = rf"(?:\{{\+\+[^{{}}]*\+\+\}}|\{{--|--\}}|{remarks})*"
+    return "|".join(gap.join(map(escaped, phrase)) for gap in (accepted, rejected))
+
+
 def required_word(phrase: str) -> str | None:
     """The longest word of a literal that cannot be part of a mask."""
     words = (word for word in re.split(r"[ \[\]]", phrase) if word.casefold() not in MASK.decode())

@@ -19,7 +19,7 @@ from readroom.workspace.changes.plan import (
 from readroom.workspace.changes.rewriter import New, Rewriter
 from readroom.workspace.context import Workspace
 from readroom.workspace.files import VERSION_DIGITS, OpenFile
-from readroom.workspace.search import searcher
+from readroom.workspace.search import searcher, skips
 from readroom.workspace.search.query import SearchQuery
 
 
@@ -77,7 +77,8 @@ def _by_line(query: SearchQuery) -> SearchQuery:
 
 def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, dry_run: bool) -> Replaced:
     require_writable(workspace)
-    matches = searcher.search(workspace, _by_line(query)._replace(files_only=True), sys.maxsize, documents=False)
+    by_line = _by_line(query)
+    matches = searcher.search(workspace, by_line._replace(files_only=True), sys.maxsize, documents=False)
     if matches.cursor:
         raise TooLarge("There are too many files to look through in time. Nothing was changed. Narrow path or glob.")
     rewrite = Replacement(query.pattern, replacement, query.regex)
@@ -86,6 +87,7 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
         rewriter = Rewriter(workspace, plan)
         matched, size, room, version = 0, 0, workspace.result_bytes, None
         files: list[tuple[str, Rewritten]] = []
+        skipped = list(matches.skipped)
         for found in matches.found:
             rewritten = rewriter.add(Job(found.path, rewrite, room), None)
             matched, size = matched + rewritten.places, size + rewritten.size
@@ -93,12 +95,14 @@ def replace_text(workspace: Workspace, query: SearchQuery, replacement: str, *, 
                 raise TooLarge(
                     f"The files hold over {size_text(limits.REPLACED_BYTES)}. Nothing was changed. Narrow path or glob."
                 )
+            if not rewritten.places and by_line == query:
+                skipped.append((skips.UNEDITABLE, found.path))
             if rewritten.digest != rewritten.old_digest:
                 files.append((found.path, rewritten))
                 room -= len(found.path) + sum(map(len, rewritten.diff))
                 version = rewritten.digest[:VERSION_DIGITS]
         change = None if dry_run else plan.commit("replace")
         version = version if change and len(files) == 1 else None
-        return Replaced(change, version, files, matched, matches.skipped, matches.why_none)
+        return Replaced(change, version, files, matched, skipped, matches.why_none)
 
     return make_change(workspace, planned, dry_run=dry_run)

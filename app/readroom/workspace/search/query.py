@@ -29,10 +29,10 @@ class SearchQuery(NamedTuple):
     last: int | None = None
     multiline: bool = False
 
-    def compiled(self, *, for_printed_pages: bool = False) -> Pattern:
+    def compiled(self, *, literal_reach: Reach | None = None) -> Pattern:
         reach = Reach.LINES if self.multiline else Reach.LINE
-        if for_printed_pages and not self.regex and "\n" not in self.pattern:
-            reach = Reach.PRINTED_LINES
+        if literal_reach and not self.regex and "\n" not in self.pattern:
+            reach = literal_reach
         return cached_pattern(self.pattern, self.regex, self.ignore_case, reach)
 
 

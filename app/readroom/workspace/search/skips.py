@@ -11,6 +11,7 @@ TOO_LARGE = "oversized file"
 DOCUMENT = "document"
 FAILED = "failed conversion"
 UNFOLLOWED = "link"
+UNEDITABLE = "matching but uneditable file"  # Its match may lie across a pending change.
 UNFINISHED = "unfinished file"  # The time ran out on the way from its end to its start.
 
 # Failures are kept in the cache of conversions as words, so words are all there is to go by.

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from readroom.formats.documents.document import PAGE
 from readroom.formats.text.chunks import Chunks
+from readroom.formats.text.patterns import Reach
 from readroom.formats.text.scanning import Hit, Resume, Scanner
 from readroom.units import clipped
 from readroom.workspace import places, scans
@@ -58,7 +59,8 @@ class TextSearch:
         self._chunks = Chunks(content.text)
         summary = content.summary
         self._is_printed = bool(summary.places) and summary.places[0].kind == PAGE
-        self._pattern = self._query.compiled(for_printed_pages=self._is_printed)
+        reach = Reach.PRINTED_LINES if self._is_printed else Reach.MARKED_LINE if summary.has_marks else None
+        self._pattern = self._query.compiled(literal_reach=reach)
         self._scanner = Scanner(self._chunks, self._pattern)
         self._fingerprint: Fingerprint | None = None
 

@@ -15,7 +15,10 @@ FIELD = (
     "the text is the result of a field (such as a date, a cross-reference or a table of contents), which Office "
     "would overwrite. Change the text that it comes from, quoting enough to match only that"
 )
-PENDING = "the text is part of a tracked change that is still pending. It must be accepted or rejected in Word first"
+PENDING = (
+    "the text is part of a tracked change that is still pending. It must be accepted or rejected in Word first, "
+    "or if it is your own, taken back with undo_change"
+)
 EQUATION = "the change is in an equation, which only Office can change"
 COMMENT = "the change would alter or remove a comment. Keep the comment in new_text as it is"
 OBJECT = "the change would alter or remove a picture, a note's mark, a field or another object. Keep it as it is"
