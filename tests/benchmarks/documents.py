@@ -1,6 +1,7 @@
 """First reads of documents, beside markitdown in a process that is already warm."""
 
 import importlib
+import itertools
 import statistics
 import subprocess
 import sys
@@ -52,12 +53,24 @@ def _compare(server, peer, ending, scale, data):
     report.result(work, report.duration(ours), f"markitdown: {report.duration(theirs)}", theirs / ours, at_least=3)
 
 
+def _cell_edit(server):
+    (server.root / "ledger.xlsx").write_bytes(longest(100_000))
+    units = itertools.count(100)
+
+    def edit():
+        cells = [{"cell": "E50000", "number": next(units)}]  # A formula draws on it.
+        assert server.owner.call("edit_sheet", path="ledger.xlsx", cells=cells).change
+
+    [seconds] = report.medians(edit, rounds=3)
+    report.result("Edit one cell of 100,000 rows", "", "", seconds, " s", at_most=2)
+
+
 def run(folder):
     (folder / "data").mkdir()
     report.targets_heading()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with (
-        Server(folder / "data", folder / "state") as server,
+        Server(folder / "data", folder / "state", "--writable") as server,
         subprocess.Popen([PEER_PYTHON, "-c", PEER], **pipes) as peer,
     ):
         for family in ("word", "workbook", "slides", "pdf"):
@@ -68,3 +81,4 @@ def run(folder):
         seconds = _our_seconds(server, "longest.xlsx")
         work = "First page of a workbook of 1,048,576 rows"
         report.result(work, report.duration(seconds), "The limit", seconds, " s", at_most=limits.CONVERSION_SECONDS)
+        _cell_edit(server)

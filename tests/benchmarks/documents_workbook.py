@@ -4,7 +4,6 @@ import random
 import tempfile
 from pathlib import Path
 
-from readroom.formats.documents.sheet_changes import CellChange, SheetChange
 from tests.support.documents import saved_by_libreoffice
 from tests.support.workbooks import spelled, written
 
@@ -50,14 +49,6 @@ def longest(rows=1_048_576):
         )
     strings = "".join(f"<si><t>SO-{number:07}</t></si>" for number in range(max(rows, 5000)))
     return spelled("".join(lines), strings=strings, codes=["yyyy-mm-dd", '"$"#,##0.00', "0%"])
-
-
-def cell_edits():
-    """A ledger of 100,000 rows, and edits of one cell: one that no formula draws on, and one that a formula does."""
-    return longest(100_000), {
-        "text": SheetChange(cells=[CellChange("C50000", text="Renamed")]),
-        "number": SheetChange(cells=[CellChange("E50000", number=7)]),
-    }
 
 
 def saved_as(ending):

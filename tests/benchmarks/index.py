@@ -1,5 +1,6 @@
 """Building the index of a large tree, and what searches and listings take with it and without it."""
 
+import contextlib
 import re
 import statistics
 import time
@@ -28,9 +29,19 @@ def cpu_seconds(server):
     return sum(sum(one.cpu_times()[:4]) for one in [process, *process.children(recursive=True)])
 
 
+def memory(server):
+    """Of all its processes in MB, with what they share counted once."""
+    process, total = psutil.Process(server.process.pid), 0
+    for one in [process, *process.children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += one.memory_full_info().pss
+    return total / 2**20
+
+
 def build(server, size):
-    started, latencies = time.monotonic(), []
+    started, latencies, most = time.monotonic(), [], 0
     while gauge(server, "remaining_files") != 0:
+        most = max(most, memory(server))
         for _ in range(50):
             latencies.append(timed(lambda: server.owner.call("read_file", path="small.txt")))
             time.sleep(0.01)
@@ -42,6 +53,7 @@ def build(server, size):
         " s",
         at_most=90,
     )
+    result("Memory of all processes meanwhile", "", "", most, " MB")
     stored = sum(path.stat().st_size for path in server.state.glob("index*/**/*") if path.is_file())
     result("The index on disk", f"{stored / 1e6:.0f} MB", f"{size / 1e6:.0f} MB", stored / size, at_most=0.5)
     result("p99 of small reads meanwhile", "", "", statistics.quantiles(latencies, n=100)[98] * 1000, " ms", at_most=50)
@@ -91,6 +103,7 @@ def run(folder):
             before = cpu_seconds(server)
             time.sleep(10)
             result("An idle server's share of a core", "", "", (cpu_seconds(server) - before) * 10, "%", at_most=1)
+            result("Memory of all its processes then", "", "", memory(server), " MB")
     with Server(root, folder / "state", wrapper=NO_WATCHES) as server:
         wait_for(lambda: gauge(server, "remaining_files") == 0, 120)
         time.sleep(3)

@@ -4,19 +4,17 @@ PASSAGES_COLLECTION may name a folder with documents.jsonl (id, text) and questi
 such as the Cranfield collection. Without it, only the speed is measured.
 """
 
-import contextlib
 import json
 import math
 import os
 import re
 import statistics
-import time
 from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import inputs, servers
 from tests.benchmarks.report import duration, medians, result, row, targets_heading
-from tests.support.server import OWNER_TOKEN, Client, write_tree
+from tests.support.server import write_tree
 
 FILES = 45_000
 QUERIES = (
@@ -28,27 +26,16 @@ QUERIES = (
     "convert a date from one time zone to another",
     "what happens to the pending tasks when the event loop is closed",
 )
-_INDEXING_SECONDS = 600
 
 
 def paths_in(blocks):
     return re.findall(r"^(\S.*):\d+-\d+$", blocks[0], re.M)
 
 
-def wait_for_index(server, connection):
-    connection.call("find_passages", query="index", glob="none")  # A small tree is not indexed until it is wanted.
-    client = Client(f"http://127.0.0.1:{server.port}", OWNER_TOKEN)
-    with contextlib.closing(client.http):
-        deadline = time.monotonic() + _INDEXING_SECONDS
-        while not re.search(r"^readroom_index_remaining_files 0\b", client.http.get("/metrics").text, re.M):
-            assert time.monotonic() < deadline, "the index was not built"
-            time.sleep(1)
-
-
 def speed(root):
     size = inputs.source_tree(root, FILES, 418_000_000)
     with servers.readroom(root) as server, server.connect() as connection:
-        wait_for_index(server, connection)
+        server.wait_for_index()
         calls = [partial(connection.call, "find_passages", query=query) for query in QUERIES]
         answers = [call() for call in calls]
         assert all(len(paths_in(blocks)) == 10 for blocks in answers)
@@ -75,7 +62,7 @@ def quality(root, collection):
     )
     write_tree(root, {f"{document['id']}.txt": document["text"] for document in documents})
     with servers.readroom(root) as server, server.connect() as connection:
-        wait_for_index(server, connection)
+        server.wait_for_index()
         scores = [
             ndcg(
                 paths_in(connection.call("find_passages", query=question["question"])),

@@ -53,6 +53,7 @@ def run(folder):
     repeated = [smalls[:1] * CALLS] * (ROUNDS + 1)
     targets_heading()
     with servers.readroom(root) as ours, servers.baseline(root) as theirs, servers.bare_sdk(root) as bare:
+        ours.wait_for_index()
         contenders = list(itertools.product([ours, theirs, bare], [MODERN, LEGACY]))
         modern, legacy, *peers, bare_modern, bare_legacy = loads(contenders, root, repeated)
         best, revision = min(zip(peers, [MODERN, LEGACY], strict=True))
@@ -68,6 +69,7 @@ def run(folder):
         compare_cpu("Read 30 KB", *loads(pair, root, [larges[:1] * len(larges)] * (ROUNDS + 1)), 3)
         compare_cpu("Read 30 KB, more files than the cache holds", *loads(pair, root, [larges] * (ROUNDS + 1)), 3)
         with servers.readroom(root, "--workers", 2) as workers:
+            workers.wait_for_index()
             several, peer = loads([(workers, LEGACY), (theirs, revision)], root, repeated)
         rates = (f"{several.rate:,.0f} calls/s", f"baseline {peer.rate:,.0f}")
         result(f"Read 4 KB, {LEGACY}, `--workers 2`", *rates, several.rate / peer.rate, at_least=2)

@@ -64,6 +64,7 @@ def run(folder):
     ]
     targets_heading()
     with servers.readroom(root) as server, contextlib.closing(Database(state, None)) as database:
+        server.wait_for_index()
         usage = Usage(database)
         for work, rounds, numbers in works:
             (read,) = loads([(server, MODERN)], root, rounds)

@@ -43,4 +43,4 @@ def result(work, ours, theirs, value, unit="×", *, at_least=None, at_most=None)
     if (at_least and value < at_least) or (at_most and value > at_most):
         missed.append(work)
         target += " **missed**"
-    row(work, ours, theirs, f"{value:.3g}{unit}", target)
+    row(work, ours, theirs, f"{value:,.0f}{unit}" if value >= 100 else f"{value:.3g}{unit}", target)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -14,6 +15,9 @@ import psutil
 from tests.benchmarks.wire import MODERN, Connection
 from tests.support.node import package_command
 from tests.support.server import OWNER_TOKEN, READROOM, environment, free_port, peak_memory
+
+_INDEXED = re.compile(rb"^readroom_index_remaining_files 0\b", re.M)
+_INDEXING_SECONDS = 600
 
 
 class Running:
@@ -43,6 +47,15 @@ class Running:
 
     def connect(self, revision=MODERN, token=OWNER_TOKEN):
         return Connection(self.port, token, revision, handshake=self.is_baseline)
+
+    def wait_for_index(self):
+        """What follows is then not timed beside the build."""
+        deadline = time.monotonic() + _INDEXING_SECONDS
+        with self.connect() as connection:
+            connection.call("find_passages", query="index", glob="none")  # A small tree is indexed once it is wanted.
+            while not _INDEXED.search(connection.exchange(connection.http("GET", "/metrics"))):
+                assert time.monotonic() < deadline, "the index was not built"
+                time.sleep(0.5)
 
     def _family(self):
         return [self.process, *self.process.children(recursive=True)]

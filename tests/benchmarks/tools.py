@@ -15,9 +15,11 @@ import openpyxl
 from tests.benchmarks import inputs, servers
 from tests.benchmarks.report import duration, heading, medians, missed, row
 from tests.benchmarks.wire import LEGACY, Connection
+from tests.support.containers import zip_of
 from tests.support.server import OWNER_TOKEN, write_tree
 
 MOST_GROWTH = 15  # Ten times the job, and room for noise.
+NO_SLOWER = ("Write a new file of 30 KB", "Edit a file of 30 KB")  # Than the baseline.
 CASES = []
 turns = itertools.count()
 
@@ -167,6 +169,50 @@ def edit(bench, size):
     yield partial(next, edits(bench.peer, bench.host, "oldText", "newText"))
 
 
+@case("Patch 5 files", 5)
+def patch(bench, count):
+    path, marks = bench.put("patch", modules(count)), itertools.pairwise(itertools.chain(["a"], turns))
+
+    def apply():
+        old, new = next(marks)
+        hunk = f"@@\n-marker_{old} = 1\n+marker_{new} = 1\n"
+        updates = "".join(f"*** Update File: {path}/p{n // 20}/m{n}.py\n{hunk}" for n in range(count))
+        bench.change("apply_patch", patch=f"*** Begin Patch\n{updates}*** End Patch\n")
+
+    yield apply
+
+
+@case("Edit a Word file of 200 paragraphs", 200)
+def edit_word(bench, count):
+    path, days = f"{next(turns)}.docx", itertools.pairwise(itertools.chain([0], turns))
+    clauses = "".join(f"Clause {n}. The tenant keeps the premises in good repair.\n\n" for n in range(count))
+    bench.change("write_file", path=path, content=clauses + "Rent is due in 0 days.")
+
+    def edit():
+        old, new = (f"due in {number} days" for number in next(days))
+        bench.change("edit_file", path=path, edits=[{"old_text": old, "new_text": new}])
+
+    yield edit
+
+
+@case("Restore a version of 30 KB", 30_000)
+def restore(bench, size):
+    path, versions = f"{next(turns)}-kept.txt", [None]
+    for line in ("first\n", "other\n"):
+        known = {"version": versions[-1]} if versions[-1] else {}
+        note = bench.ours.call("write_file", path=path, content=line * (size // 6), **known)[-1]
+        versions.append(re.search(r"version=(\w+)", note)[1])
+    in_turn = itertools.cycle(versions[1:])
+    yield lambda: bench.change("restore_file", path=path, version=next(in_turn))
+
+
+@case("Read a member of a new zip of 100 files", 100)
+def member(bench, count):
+    data = zip_of(modules(count))
+    paths = (bench.put("a.zip", data[:-2] + b"\x08\0%08d" % turn) for turn in turns)
+    yield lambda: expecting("marker_a", bench.ours.call, "read_file", path=f"{next(paths)}/p0/m7.py")()
+
+
 @case("Append a line to a log of 20 MB", 200_000)
 def append(bench, lines):
     inputs.write_log(bench.root / (path := bench.put("a.log", "")), lines)
@@ -236,7 +282,7 @@ def download(bench, size):
 def compare(work, usual, tenfold):
     growth = tenfold[0] / usual[0]
     peers = " and ".join(duration(seconds) for seconds in (*usual[1:], *tenfold[1:]))
-    if growth > MOST_GROWTH:
+    if growth > MOST_GROWTH or (work in NO_SLOWER and usual[0] > usual[1]):
         missed.append(work)
     row(work, duration(usual[0]), duration(tenfold[0]), f"{growth:.1f}×" + " **missed**" * (work in missed), peers)
 

@@ -1,4 +1,4 @@
-"""Finding and searching in a large tree, and small reads while heavy work goes on."""
+"""Finding and searching in a large tree with no index, and small reads while heavy work goes on."""
 
 import json
 import re
@@ -96,7 +96,7 @@ def run(folder):
     root = folder / "tree"
     size = inputs.source_tree(root, FILES, 330_000_000)
     targets_heading()
-    with servers.readroom(root) as ours, ours.connect() as connection:
+    with servers.readroom(root, "--no-index") as ours, ours.connect() as connection:
         with servers.baseline(root) as theirs, theirs.connect(LEGACY) as peer:
             find(root, connection, peer)
         search(root, connection, size)
