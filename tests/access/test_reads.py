@@ -162,7 +162,7 @@ def test_workers_share_rows_in_postgresql_and_reads_wait_out_an_outage(serve, ro
 
 
 def test_what_finds_no_room_or_no_database_is_counted(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(usage, "WAITING_READS", 3)
+    monkeypatch.setattr("readroom.limits.WAITING_READS", 3)
     state = StateFolder(tmp_path / "state")
     state.create()
     with contextlib.closing(Database(state, None)) as database:

@@ -9,7 +9,7 @@ from openpyxl.formula.translate import Translator
 
 from readroom import limits
 from readroom.errors import TooLarge, Unreadable
-from readroom.formats.documents.workbook import convert, convert_with_formulas, remarks
+from readroom.formats.documents.workbook import convert, convert_with_formulas
 from readroom.formats.documents.workbook.reading import read_workbook
 from readroom.formats.documents.workbook.references import Area, SharedFormula, cell_name
 from tests.support.binary_workbooks import contained
@@ -246,7 +246,7 @@ def test_limits_are_refusals(monkeypatch):
     monkeypatch.setattr(limits, "CONVERTED_BYTES", 100)
     with pytest.raises(TooLarge, match="100 B of text"):
         convert(data)
-    monkeypatch.setattr(remarks, "COVERED_CELLS", 10)
+    monkeypatch.setattr("readroom.limits.COVERED_CELLS", 10)
     with pytest.raises(TooLarge, match="more than 10 cells"):
         convert(data)
 
