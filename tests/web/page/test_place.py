@@ -27,6 +27,18 @@ def test_in_a_long_list(page, server, visit):
     expect(link).to_be_focused()
 
 
+def test_in_results_whose_last_section_is_slow(page, server, visit):
+    write_tree(server.root, {f"{number:02}.txt": f"needle {number}." for number in range(45)})
+    page.route("**/api/topics?*", lambda route: None)
+    visit("search?q=needle")
+    page.get_by_role("button", name="More files").click()
+    link = page.get_by_role("region", name="Exact text").get_by_role("link", name="needle 35.")
+    link.click()
+    expect(link).to_have_count(0)
+    page.go_back()
+    expect(link).to_be_in_viewport()
+
+
 def test_in_long_results(page, server, visit):
     write_tree(server.root, {f"{number:02}.txt": f"needle {number}." for number in range(45)})
     visit("search?q=needle")

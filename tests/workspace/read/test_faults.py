@@ -67,7 +67,7 @@ def test_a_file_that_keeps_shrinking_gives_its_text_or_a_clear_error(server, own
 
 def test_a_killed_converter(root, serve):
     write_tree(root, {"long.pdf": pdf([["word " * 20] * 60] * 1500), "short.pdf": pdf([["hello"]])})
-    server = serve()
+    server = serve("--no-index")
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(server.owner.refusal, "read_file", path="long.pdf")
         wait_for(psutil.Process(server.process.pid).children)[0].kill()

@@ -23,7 +23,10 @@ export async function awaited(loading) {
 }
 
 function settle() {
-  if (loads || !whenSettled) return;
+  if (!whenSettled) return;
+  const top = recalled("top");
+  if (top !== undefined) scrollTo(0, top); // After each load, so that a slow one further down holds nobody up.
+  if (loads) return;
   const arrive = whenSettled;
   whenSettled = null;
   arrive();
@@ -36,8 +39,7 @@ export function returnToPlace(main, focusedId) {
   const focusedAtFirst = document.activeElement;
   scrollTo(0, 0);
   whenSettled = () => {
-    if (top !== undefined) scrollTo(0, top);
-    else main.querySelector("[data-target]")?.scrollIntoView({ block: "center", inline: "center" });
+    if (top === undefined) main.querySelector("[data-target]")?.scrollIntoView({ block: "center", inline: "center" });
     const followed = link && main.querySelector(`a[href="${CSS.escape(link)}"]`);
     const focused = followed || document.getElementById(focusedId);
     if (document.activeElement === focusedAtFirst) focused?.focus({ preventScroll: true });
@@ -56,13 +58,16 @@ export function watchPlace(signal) {
     clearTimeout(saving);
     if (!whenSettled) saving = setTimeout(savePlace, SAVE_MILLISECONDS);
   };
+  const takeOver = () => (whenSettled = null); // Whoever acts before the last load ends has chosen their own place.
   const leave = (event) => {
     const link = event.target.closest("a[href^='#']");
     if (!link) return;
+    takeOver();
     savePlace();
     remember("link", link.getAttribute("href"));
   };
   addEventListener("scroll", saveSoon, { signal });
+  for (const type of ["wheel", "touchmove"]) addEventListener(type, takeOver, { signal, passive: true });
   addEventListener("click", leave, { signal, capture: true });
   addEventListener("beforeunload", savePlace, { signal });
   signal.addEventListener("abort", () => clearTimeout(saving));
