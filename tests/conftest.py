@@ -13,6 +13,32 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+# All their tests drive a browser or other programs, wait for clocks, or start servers again and again.
+SLOW = (
+    "access/test_owner.py",
+    "deployment/",
+    "formats/documents/test_ocr.py",
+    "index/passages/test_with_the_indexer.py",
+    "policy/test_options.py",
+    "storage/journal/test_disks.py",
+    "storage/journal/test_hosts.py",
+    "storage/journal/test_retention.py",
+    "test_fuzzing.py",
+    "web/mcp/test_subscriptions.py",
+    "web/page/",
+    "workspace/read/test_faults.py",
+    "workspace/search/test_against_ripgrep.py",
+    "workspace/test_scans.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
