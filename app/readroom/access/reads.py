@@ -3,12 +3,16 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Connection, Table, case, delete, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 
 from readroom.storage.state.database import Database
 from readroom.storage.state.schema import last_uses, oauth_grants, reads, tokens
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 FOLDED_SECONDS = 3600
 NOBODY = ""  # A row of this name counts the reads that found no room while the database was down.
@@ -36,8 +40,12 @@ def made_since(time: float) -> ColumnElement[bool]:
     return (reads.c.id >= _id_prefix(max(int(time // FOLDED_SECONDS), 0))) & (reads.c.last >= time)
 
 
-def _insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+def _insert(connection: Connection, table: Table) -> "postgresql.Insert | sqlite.Insert":
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # Importing it would add a twentieth to every start.
+
+    return postgresql.insert(table)
 
 
 def _later(first: ColumnElement[float], second: ColumnElement[float]) -> ColumnElement[float]:

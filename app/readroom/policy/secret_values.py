@@ -88,7 +88,7 @@ def _options() -> Any:
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
     options.log_errors = False
-    options.max_mem = 96 * 1024 * 1024  # A ceiling. Below about this, RE2 keeps discarding the states that it built.
+    options.max_mem = 48 * 1024 * 1024  # A ceiling. Below about this, RE2 keeps discarding the states that it built.
     return options
 
 

@@ -27,7 +27,7 @@ def converters(server):
 
 def test_a_search_that_is_given_up_ends_its_conversions(root, serve):
     write_tree(root, {"book.pdf": BOOK})
-    server = serve()
+    server = serve("--no-index")  # Whose own conversions would be counted too.
     call = {"name": "search_text", "arguments": {"pattern": "needle"}}
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
     with server.connect() as connection:
@@ -44,7 +44,7 @@ def test_a_search_that_is_given_up_ends_its_conversions(root, serve):
 
 def test_a_converter_that_dies_fails_one_file_only(root, serve):
     write_tree(root, {"book.pdf": BOOK, "a.txt": "needle"})
-    server = serve()
+    server = serve("--no-index")  # Whose own conversions would be counted too.
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(server.owner.call, "search_text", pattern="needle")
         wait_for(lambda: converters(server))[0].kill()
@@ -54,7 +54,7 @@ def test_a_converter_that_dies_fails_one_file_only(root, serve):
 @pytest.mark.slow
 def test_a_document_that_timed_out_is_not_tried_again(root, serve):
     write_tree(root, {"book.pdf": BOOK})
-    server = serve()
+    server = serve("--no-index")  # Whose own conversions would be counted too.
     expected = "[no matches; skipped 1 timed-out conversion (book.pdf)]"
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(server.owner.call, "search_text", pattern="word")
