@@ -32,10 +32,14 @@ def paths_in(blocks):
     return re.findall(r"^(\S.*):\d+-\d+$", blocks[0], re.M)
 
 
+def connected_once_indexed(server):
+    server.wait_for_index()  # The server would close a connection that stood idle meanwhile.
+    return server.connect()
+
+
 def speed(root):
     size = inputs.source_tree(root, FILES, 418_000_000)
-    with servers.readroom(root) as server, server.connect() as connection:
-        server.wait_for_index()
+    with servers.readroom(root) as server, connected_once_indexed(server) as connection:
         calls = [partial(connection.call, "find_passages", query=query) for query in QUERIES]
         answers = [call() for call in calls]
         assert all(len(paths_in(blocks)) == 10 for blocks in answers)
@@ -61,8 +65,7 @@ def quality(root, collection):
         for name in ("documents.jsonl", "questions.jsonl")
     )
     write_tree(root, {f"{document['id']}.txt": document["text"] for document in documents})
-    with servers.readroom(root) as server, server.connect() as connection:
-        server.wait_for_index()
+    with servers.readroom(root) as server, connected_once_indexed(server) as connection:
         scores = [
             ndcg(
                 paths_in(connection.call("find_passages", query=question["question"])),
