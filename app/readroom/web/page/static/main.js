@@ -118,7 +118,11 @@ function resume() {
 
 // A browser can keep a page as it was and show it again on Back, after its person has signed out.
 addEventListener("pagehide", () => (document.body.hidden = true));
-addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  if (!token.get()) leavePlace(); // The entry's state, which `showSignIn` goes by, may not outlast the reload.
+  location.reload();
+});
 
 if (token.get()) resume();
 else showSignIn();
