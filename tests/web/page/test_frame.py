@@ -114,7 +114,7 @@ def test_the_keyboard_alone_reaches_a_file(page, server, visit):
     expect(page.get_by_role("heading", name="Files")).to_be_focused()
     page.keyboard.press("/")
     page.keyboard.type("needle\n")
-    match = page.get_by_role("link", name="a needle")
+    match = page.get_by_role("region", name="Exact text").get_by_role("link", name="a needle")
     expect(match).to_be_visible()
     expect(page.get_by_role("searchbox")).to_be_focused()
     for _ in ("Search", "Match case", "Regular expression", "Include ignored files", "the file", "the match"):
