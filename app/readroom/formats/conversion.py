@@ -14,7 +14,7 @@ from readroom import limits
 from readroom.errors import TooLarge, Unreadable
 from readroom.formats.containers.bounds import check_growth, check_size
 from readroom.formats.containers.member import Member
-from readroom.formats.documents.document import Bookmark, Document, Grid, Place
+from readroom.formats.documents.document import PAGE, Bookmark, Document, Grid, Place
 from readroom.units import size_text
 
 
@@ -29,6 +29,11 @@ class Summary:
     recognized_pages: list[int] = field(default_factory=list)  # Those in which it found text.
     left_out: list[str] = field(default_factory=list)
     has_marks: bool = False  # Of pending changes or comments, which may interrupt a phrase.
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether the text is in pages, where a line may end anywhere in a phrase."""
+        return bool(self.places) and self.places[0].kind == PAGE
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

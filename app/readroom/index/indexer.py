@@ -12,7 +12,6 @@ from pathlib import Path
 from readroom import limits
 from readroom.errors import NoSpace, Refusal, Unreadable
 from readroom.formats import registry
-from readroom.formats.documents.document import PAGE
 from readroom.formats.text.blocks import BLOCK, Binary, Text
 from readroom.formats.text.chunks import Chunks
 from readroom.index.entries import Batch, Task, stamp_of
@@ -139,7 +138,7 @@ class _Reading:
             if text.start < text.size <= self._room:
                 self._room -= text.size
                 shown = Chunks(text).shown(text.start, text.size)
-                self.words |= words_of(shown, is_printed=bool(summary.places) and summary.places[0].kind == PAGE)
+                self.words |= words_of(shown, is_printed=summary.is_printed)
                 if not content.has_masked:  # So that the word index need not look for secrets again.
                     content = replace(content, text=Text(text.read, text.size, text.layout))
             yield file.path, content

@@ -146,7 +146,7 @@ def _sections(ending: str, content: Readable, data: bytes) -> list[_Section]:
 
 def _without_page_headings(summary: Summary, data: bytes) -> bytes:
     """Spaces take the place of a page's heading and of the words on a scan, which the file does not hold."""
-    if not (summary.places and summary.places[0].kind == PAGE):
+    if not summary.is_printed:
         return data
     lines = data.split(b"\n")
     for place in summary.places:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from readroom.formats.documents.document import PAGE
 from readroom.formats.text.chunks import Chunks
 from readroom.formats.text.patterns import Reach
 from readroom.formats.text.scanning import Hit, Resume, Scanner
@@ -58,7 +57,7 @@ class TextSearch:
         self._masks = masks
         self._chunks = Chunks(content.text)
         summary = content.summary
-        self._is_printed = bool(summary.places) and summary.places[0].kind == PAGE
+        self._is_printed = summary.is_printed
         reach = Reach.PRINTED_LINES if self._is_printed else Reach.MARKED_LINE if summary.has_marks else None
         self._pattern = self._query.compiled(literal_reach=reach)
         self._scanner = Scanner(self._chunks, self._pattern)
